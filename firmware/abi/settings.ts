@@ -1,0 +1,67 @@
+/**
+ * A mote's configuration is a list of 32-bit words: these, then the tables that they point to.
+ * Stored modules depend on the positions: only ever append, just before `Count`.
+ */
+export enum Setting {
+  Address,
+  Sink,
+  TickHz,
+  Channel,
+  PowerDbm,
+  CcaDbm,
+  PayloadBytes,
+
+  Retries,
+  /** One step of a back-off, in 65,536ths of a tick. */
+  BackoffStepQ16,
+  FirstBackoffMinTicks,
+  FirstBackoffSteps,
+  LaterBackoffMinTicks,
+  /** Doubles after each busy sample, up to `LaterBackoffMaxSteps`. */
+  LaterBackoffSteps,
+  LaterBackoffMaxSteps,
+  /** Busy samples that end a try; 0 for no limit. */
+  BusyLimit,
+  /** From a clear sample until the radio is done with the longest frame and its ack. */
+  ExchangeTicks,
+
+  SlotTicks,
+  PeriodSlots,
+  WakeSlot,
+  GuardTicks,
+  /** How long data waits, once a slot is open, so that time beacons meet a quiet channel. */
+  HeadStartTicks,
+  BufferPackets,
+  /** Entries of one word: a slot in which neighbours listen << 16 | the address, if only one does. */
+  NeighbourSlotTable,
+  NeighbourSlotCount,
+
+  SyncIntervalMs,
+  /** 1 if the whole network booted at this instant, so that network time is 0 now. */
+  BootedInStep,
+  /** The root of a network that booted in step, and this mote's distance from it. */
+  SyncRoot,
+  SyncRootHops,
+
+  PacketsPerTask,
+  DeadlineSlots,
+  Rounds,
+  /** Rounds take turns with this many plans, as their first slots fall on different parts of the period. */
+  PlanCount,
+  /** Entries by rising origin: origin; next hop's wake slot << 16 | next hop; a due slot per plan. */
+  RouteTable,
+  RouteCount,
+
+  Count,
+}
+
+/** Sizes from which the host works out the airtime and memory that a collecting mote needs. */
+export enum CollectBytes {
+  Dispatch = 1,
+  PacketHeader = 6,
+  /** The longest time stamp of any sync protocol. */
+  MaxStamp = 10,
+  QueueRecordHeader = 12,
+  /** Everything but the queue. */
+  StaticAllowance = 1664,
+}

@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { readInput } from "../experiment/files.js";
+import { type Solution, schedule } from "../experiment/schedule.js";
+import { InputError } from "../kernel/errors.js";
+import { decodeText, errorIn } from "../kernel/text.js";
+import { SCHEDULERS, type Scheduler } from "../planning/planner.js";
+import { checkProblem, type Problem } from "../planning/problem.js";
+
+async function readProblem(path: string): Promise<Problem> {
+  const text = decodeText(await readInput(path), path);
+  try {
+    return checkProblem(JSON.parse(text));
+  } catch (error) {
+    if (error instanceof InputError) throw errorIn(path, undefined, error.message);
+    if (!(error instanceof SyntaxError)) throw error;
+    const position = /position (\d+)/.exec(error.message)?.[1];
+    const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
+    throw errorIn(path, line, `this is not valid JSON: ${error.message.replace(/\s+/g, " ")}`);
+  }
+}
+
+function describe({ tasks }: Problem, { peakLoad, schedule: slots }: Solution): string {
+  const lines = tasks.map(({ path: [source, ...rest] }, task) => {
+    const hops = slots[task]?.map((slot, hop) => ` -> ${rest[hop]} in slot ${slot}`).join("");
+    return `task ${task}: ${hops === undefined ? "no schedule can serve it" : source + hops}`;
+  });
+  return [`Peak load ${peakLoad}`, ...lines].join("\n");
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<problem.json>", "The period, each node's active slot, and the tasks")
+    .option("--scheduler <name>", SCHEDULERS.join(", "), "sat")
+    .option("--json", "Print peakLoad and schedule as JSON")
+    .action(async (path: string, flags: { scheduler: string; json?: boolean }) => {
+      const problem = await readProblem(path);
+      const solution = await schedule(problem, flags.scheduler.toLowerCase() as Scheduler);
+      console.log(flags.json ? JSON.stringify(solution) : describe(problem, solution));
+    });
+}

@@ -1,0 +1,36 @@
+import { bundledImage, imageFromBytes, plannerModule, remembered } from "../flash/images.js";
+import { VERSION } from "../flash/paths.js";
+import type { Bytes } from "../flash/store.js";
+import type { Image } from "../mote/image.js";
+import type { Resources } from "../scenario/resources.js";
+import type { Layout } from "../topology/layout.js";
+import type { Format } from "../topology/read/formats.js";
+import { readInput } from "./files.js";
+
+/** Resources from the disk. Each file is read once, so every run of a sweep sees the same bytes. */
+export class LocalResources implements Resources {
+  readonly version = VERSION;
+  readonly bundledImage = bundledImage;
+  readonly planner = plannerModule;
+  private readonly layouts = new Map<string, Promise<Layout>>();
+
+  /** `files` holds what has been read, by path. A worker is given another thread's. */
+  constructor(readonly files: Map<string, Bytes> = new Map()) {}
+
+  layout(path: string, format: Format | undefined): Promise<Layout> {
+    return remembered(this.layouts, `${format}:${path}`, async () => {
+      const { readLayout } = await import("../topology/read/index.js");
+      return readLayout(await this.bytesOf(path), path, format);
+    });
+  }
+
+  async userImage(path: string): Promise<Image> {
+    return imageFromBytes(await this.bytesOf(path), path);
+  }
+
+  private async bytesOf(path: string): Promise<Bytes> {
+    const bytes = this.files.get(path) ?? (await readInput(path));
+    this.files.set(path, bytes);
+    return bytes;
+  }
+}

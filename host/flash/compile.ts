@@ -1,0 +1,54 @@
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import asc from "assemblyscript/asc";
+import { InputError } from "../kernel/errors.js";
+import { LIMITS } from "../kernel/limits.js";
+import { FIRMWARE_DIRECTORY, PACKAGE_ROOT } from "./paths.js";
+import { seal } from "./seal.js";
+
+export interface CompileOptions {
+  /** The mote's linear memory; 0 for a module that the host sizes to its problem. */
+  readonly memoryBytes: number;
+  /** By layer (`mac`, `sync`), the file of that folder which its `selected.ts` stands for. */
+  readonly layers?: Readonly<Record<string, string>>;
+  /** Keeps assertions and names, so that an abort gives its file and line. Not flashable. */
+  readonly debug?: boolean;
+}
+
+// Wherever the compiler looks for "motesim/firmware/...", it gets this very package's.
+const OWN_FIRMWARE = `${sep}${join("node_modules", "motesim", "firmware")}${sep}`;
+
+/** Compiles an AssemblyScript entry file to a flashable module. */
+export async function compileFirmware(entryFile: string, options: CompileOptions): Promise<Uint8Array<ArrayBuffer>> {
+  const { memoryBytes, layers = {}, debug = false } = options;
+  const baseDirectory = dirname(resolve(entryFile));
+  const replaced = new Map(
+    Object.entries(layers).map(([layer, file]) => [
+      join(FIRMWARE_DIRECTORY, layer, "selected.ts"),
+      `export * from "./${file}";`,
+    ]),
+  );
+  const flags = ["--baseDir", baseDirectory, "--outFile", "image.wasm", "--noColors"];
+  flags.push("--config", relative(baseDirectory, join(PACKAGE_ROOT, "asconfig.json")));
+  flags.push("--target", debug ? "debug" : "release", "--use", `MEMORY_BYTES=${memoryBytes}`);
+  // This only checks the static data, and must be under one page.
+  if (memoryBytes > 0) flags.push("--lowMemoryLimit", String(Math.min(memoryBytes, LIMITS.moteMemoryBytes - 16)));
+
+  let compiled: Uint8Array | undefined;
+  const { error, stderr } = await asc.main([`./${basename(entryFile)}`, ...flags], {
+    readFile(name, directory) {
+      const asked = resolve(directory, name);
+      const path = asked.includes(OWN_FIRMWARE)
+        ? join(FIRMWARE_DIRECTORY, asked.split(OWN_FIRMWARE).pop() ?? "")
+        : asked;
+      return replaced.get(path) ?? readFile(path, "utf8").catch(() => null);
+    },
+    writeFile(name, contents) {
+      if (name.endsWith("image.wasm")) compiled = contents as Uint8Array;
+    },
+  });
+  if (error !== null || compiled === undefined) {
+    throw new InputError(`${entryFile} does not compile:\n${stderr.toString().trim() || error?.message}`);
+  }
+  return memoryBytes > 0 ? seal(compiled, memoryBytes) : new Uint8Array(compiled);
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { InputError } from "../kernel/errors.js";
+import { type Image, memoryBytesOf } from "../mote/image.js";
+import { checkLinkage } from "./check.js";
+import { FIRMWARE_DIRECTORY } from "./paths.js";
+import { type Bytes, sha256, storedModule } from "./store.js";
+
+/** One of our own apps, with a choice of layers. */
+export interface BundledSpec {
+  /** A file of firmware/apps. */
+  readonly app: string;
+  readonly memoryBytes: number;
+  readonly layers?: Readonly<Record<string, string>>;
+}
+
+export const PLANNER_SPEC: BundledSpec = { app: "planner", memoryBytes: 0 };
+
+export function flashableFileName({ app, layers = {}, memoryBytes }: BundledSpec): string {
+  return `${[app, ...Object.values(layers), memoryBytes].join("-")}.wasm`;
+}
+
+export function sharedFileName(hash: string): string {
+  return `shared-${hash.slice(0, 32)}.wasm`;
+}
+
+// The compiler and Binaryen take over a second to load, so only a miss in the store loads them.
+export async function compileBundled(spec: BundledSpec): Promise<Bytes> {
+  const { compileFirmware } = await import("./compile.js");
+  return compileFirmware(join(FIRMWARE_DIRECTORY, "apps", `${spec.app}.ts`), spec);
+}
+
+export async function derive(flashable: Bytes, memoryBytes: number): Promise<Bytes> {
+  const { deriveShared } = await import("../mote/derive-shared.js");
+  return deriveShared(flashable, memoryBytes);
+}
+
+export function remembered<Value>(
+  memo: Map<string, Promise<Value>>,
+  key: string,
+  make: () => Promise<Value>,
+): Promise<Value> {
+  const value = memo.get(key) ?? make();
+  memo.set(key, value);
+  value.catch(() => memo.delete(key));
+  return value;
+}
+
+const imagesByKey = new Map<string, Promise<Image>>();
+const plannerByName = new Map<string, Promise<WebAssembly.Module>>();
+
+/** `name` is for messages. Compiled modules are kept for the life of the process. */
+export function imageFromBytes(bytes: Bytes, name: string): Promise<Image> {
+  const hash = sha256(bytes);
+  return remembered(imagesByKey, hash, async () => {
+    if (!WebAssembly.validate(bytes)) {
+      throw new InputError(`${name} is not a WebAssembly module: make one with "motesim firmware build"`);
+    }
+    const flashable = new WebAssembly.Module(bytes);
+    checkLinkage(flashable, name);
+    const memoryBytes = memoryBytesOf(flashable, name);
+    const sharedBytes = await storedModule(sharedFileName(hash), () => derive(bytes, memoryBytes)).catch((error) => {
+      throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+    });
+    return { hash, memoryBytes, flashable, shared: new WebAssembly.Module(sharedBytes) };
+  });
+}
+
+export function bundledBytes(spec: BundledSpec): Promise<Bytes> {
+  return storedModule(flashableFileName(spec), () => compileBundled(spec));
+}
+
+export function bundledImage(spec: BundledSpec): Promise<Image> {
+  const name = flashableFileName(spec);
+  return remembered(imagesByKey, name, async () => imageFromBytes(await bundledBytes(spec), name));
+}
+
+export function plannerModule(): Promise<WebAssembly.Module> {
+  return remembered(
+    plannerByName,
+    PLANNER_SPEC.app,
+    async () => new WebAssembly.Module(await bundledBytes(PLANNER_SPEC)),
+  );
+}

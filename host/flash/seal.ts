@@ -1,0 +1,46 @@
+import binaryen from "binaryen";
+import { Interface } from "../../firmware/abi/interface.js";
+import { exportsOf, globalsOf, setMaximumPages } from "../mote/expressions.js";
+import { encodeWords, MANIFEST_SECTION } from "../mote/image.js";
+
+/** The last step of a build, after optimisation: what small runtimes need, and the manifest. */
+export function seal(compiled: Uint8Array, memoryBytes: number): Uint8Array<ArrayBuffer> {
+  const module = binaryen.readBinaryWithFeatures(compiled, binaryen.Features.MutableGlobals);
+  try {
+    exportVariablesAsGetters(module);
+    declareMemoryToWamr(module, memoryBytes);
+    setMaximumPages(module, 1);
+    module.addCustomSection(MANIFEST_SECTION, encodeWords(Interface.Version, memoryBytes));
+    binaryen.setDebugInfo(false);
+    return module.emitBinary() as Uint8Array<ArrayBuffer>;
+  } finally {
+    module.dispose();
+  }
+}
+
+/** WebAssembly 1.0 cannot export a mutable global, so `export let` becomes a function that returns it. */
+function exportVariablesAsGetters(module: binaryen.Module): void {
+  for (const { kind, name, value } of exportsOf(module)) {
+    if (kind !== binaryen.ExternalGlobal) continue;
+    const { mutable, type } = binaryen.getGlobalInfo(module.getGlobal(value));
+    if (!mutable) continue;
+    module.removeExport(name);
+    module.addFunction(`get/${name}`, binaryen.none, type, [], module.global.get(value, type));
+    module.addFunctionExport(`get/${name}`, name);
+  }
+}
+
+/**
+ * WAMR gives a module less than a 64 KiB page only if it exports these two constants. It then takes the first
+ * mutable i32 global for a stack pointer, so an unused one goes first.
+ */
+function declareMemoryToWamr(module: binaryen.Module, memoryBytes: number): void {
+  const globals = globalsOf(module);
+  for (const { name } of globals) module.removeGlobal(name);
+  module.addGlobal("unusedStackPointer", binaryen.i32, true, module.i32.const(0));
+  for (const { name, type, mutable, init } of globals) module.addGlobal(name, type, mutable, init);
+  for (const name of ["__data_end", "__heap_base"]) {
+    module.addGlobal(name, binaryen.i32, false, module.i32.const(memoryBytes));
+    module.addGlobalExport(name, name);
+  }
+}

@@ -1,0 +1,52 @@
+// The library's public names.
+
+import { EXPERIMENT_KEYS } from "./experiment/experiment.js";
+import type { SweepRow } from "./experiment/job.js";
+import { runSettings, type WarningHandler } from "./experiment/run.js";
+import { runSweep, type SweepOptions } from "./experiment/sweep.js";
+import type { Row } from "./scenario/row.js";
+import type { ScenarioSettings } from "./scenario/schema.js";
+import { flatten } from "./scenario/settings.js";
+
+export { type Solution, schedule } from "./experiment/schedule.js";
+export { InputError, RunError } from "./kernel/errors.js";
+export { FirmwareFault } from "./mote/motes.js";
+export type { Scheduler } from "./planning/planner.js";
+export type { Problem, Schedule, Task } from "./planning/problem.js";
+export type { Row, ScenarioSettings, SweepOptions, SweepRow };
+
+type OneOrMany<Settings> = {
+  [Key in keyof Settings]?: NonNullable<Settings[Key]> extends readonly unknown[]
+    ? Settings[Key]
+    : NonNullable<Settings[Key]> extends object
+      ? OneOrMany<NonNullable<Settings[Key]>>
+      : Settings[Key] | readonly NonNullable<Settings[Key]>[];
+};
+
+/** A scenario in which any value may be a list. `seeds: K` runs seeds 1 to K. */
+export type ExperimentSettings = OneOrMany<ScenarioSettings> & { seeds?: number };
+
+export interface RunOptions {
+  /** Hears of cut-off nodes and the like. By default they go to `console.warn`. */
+  readonly onWarning?: WarningHandler;
+}
+
+function printWarning(message: string): void {
+  console.warn(`motesim: ${message}`);
+}
+
+/** One run, as `motesim run --json` gives it. */
+export async function run(settings: ScenarioSettings = {}, options: RunOptions = {}): Promise<Row> {
+  return (await runSettings(flatten(settings), options.onWarning ?? printWarning)).row;
+}
+
+/** Every combination of the listed values, on worker threads. Returns the rows of `runs.csv`. */
+export async function sweep(settings: ExperimentSettings, options: SweepOptions = {}): Promise<SweepRow[]> {
+  const rows: SweepRow[] = [];
+  const onRow = (row: SweepRow): void => {
+    rows.push(row);
+    options.onRow?.(row);
+  };
+  await runSweep(flatten(settings, undefined, EXPERIMENT_KEYS), { onWarning: printWarning, ...options, onRow });
+  return rows;
+}

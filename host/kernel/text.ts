@@ -1,0 +1,15 @@
+import { InputError } from "./errors.js";
+
+/** Drops a byte-order mark. */
+export function decodeText(bytes: Uint8Array, fileName: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${fileName} is not UTF-8 text: save it as UTF-8 text or CSV`);
+  }
+}
+
+/** The message names the file, and the line if there is one. */
+export function errorIn(fileName: string, line: number | undefined, message: string): InputError {
+  return new InputError(`${fileName}${line === undefined ? "" : `:${line}`}: ${message}`);
+}

@@ -1,0 +1,100 @@
+import binaryen from "binaryen";
+import { InputError } from "../kernel/errors.js";
+
+export type Expression = binaryen.ExpressionRef;
+
+// The fields that hold an expression's children, for each kind that firmware may use.
+const CHILD_FIELDS = {
+  Block: ["children"],
+  If: ["condition", "ifTrue", "ifFalse"],
+  Loop: ["body"],
+  Break: ["condition", "value"],
+  Switch: ["condition", "value"],
+  Call: ["operands"],
+  CallIndirect: ["operands", "target"],
+  LocalGet: [],
+  LocalSet: ["value"],
+  GlobalGet: [],
+  GlobalSet: ["value"],
+  Load: ["ptr"],
+  Store: ["ptr", "value"],
+  Const: [],
+  Unary: ["value"],
+  Binary: ["left", "right"],
+  Select: ["ifTrue", "ifFalse", "condition"],
+  Drop: ["value"],
+  Return: ["value"],
+  Nop: [],
+  Unreachable: [],
+} as const;
+
+export type Kind = keyof typeof CHILD_FIELDS;
+
+/** Binaryen's live view of an expression, which its type declarations leave out. Each kind has some of these. */
+export interface Fields {
+  name: string;
+  offset: number;
+  bytes: number;
+  ptr: Expression;
+  value: Expression;
+  body: Expression;
+}
+
+const untyped = binaryen as unknown as Record<string, unknown>;
+const KIND_BY_ID = new Map(Object.keys(CHILD_FIELDS).map((kind) => [untyped[`${kind}Id`], kind as Kind]));
+
+export function fieldsOf(kind: Kind, expression: Expression): Fields {
+  return (untyped[kind] as (expression: Expression) => Fields)(expression);
+}
+
+/** Rewrites a tree from the leaves up. `replace` returns the expression itself to keep it. */
+export function rewrite(
+  expression: Expression,
+  replace: (kind: Kind, expression: Expression) => Expression,
+): Expression {
+  const kind = KIND_BY_ID.get(binaryen.getExpressionId(expression));
+  if (kind === undefined) {
+    const instruction = /[\w.]+/.exec(binaryen.emitText(expression))?.[0];
+    throw new InputError(
+      `the firmware uses ${instruction}, but a mote's memory is fixed: allocate nothing, and use memory.data`,
+    );
+  }
+  for (const field of CHILD_FIELDS[kind]) {
+    const fields = fieldsOf(kind, expression) as unknown as Record<string, Expression | Expression[]>;
+    const child = fields[field];
+    if (Array.isArray(child)) fields[field] = child.map((item) => rewrite(item, replace));
+    else if (child !== 0) fields[field] = rewrite(child, replace);
+  }
+  return replace(kind, expression);
+}
+
+export function listOf<Item>(count: number, itemAt: (index: number) => Item): Item[] {
+  return Array.from({ length: count }, (_, index) => itemAt(index));
+}
+
+export function exportsOf(module: binaryen.Module): binaryen.ExportInfo[] {
+  return listOf(module.getNumExports(), (index) => binaryen.getExportInfo(module.getExportByIndex(index)));
+}
+
+export function globalsOf(module: binaryen.Module): binaryen.GlobalInfo[] {
+  return listOf(module.getNumGlobals(), (index) => binaryen.getGlobalInfo(module.getGlobalByIndex(index)));
+}
+
+export function functionsOf(module: binaryen.Module): binaryen.FunctionInfo[] {
+  return listOf(module.getNumFunctions(), (index) => binaryen.getFunctionInfo(module.getFunctionByIndex(index)));
+}
+
+interface DataSegmentReader {
+  getNumDataSegments(): number;
+  getDataSegmentInfo(segment: number): { offset: number; data: ArrayBuffer };
+}
+
+/** Changes the memory's limits and keeps its data. */
+export function setMaximumPages(module: binaryen.Module, maximumPages: number): void {
+  const reader = module as unknown as DataSegmentReader;
+  const segments = listOf(reader.getNumDataSegments(), (index) => {
+    const { offset, data } = reader.getDataSegmentInfo(module.getDataSegmentByIndex(index));
+    return { offset: module.i32.const(offset), data: new Uint8Array(data), passive: false };
+  });
+  module.setMemory(1, maximumPages, null, segments);
+}

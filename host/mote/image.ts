@@ -1,0 +1,45 @@
+import { Interface } from "../../firmware/abi/interface.js";
+import { InputError } from "../kernel/errors.js";
+import { LIMITS } from "../kernel/limits.js";
+
+/** A flashable module, ready to run. */
+export interface Image {
+  /** SHA-256 of the flashable bytes, in hex. */
+  readonly hash: string;
+  readonly memoryBytes: number;
+  /** The untouched bytes, compiled. */
+  readonly flashable: WebAssembly.Module;
+  /** The same program, rewritten so that many motes share one instance. */
+  readonly shared: WebAssembly.Module;
+}
+
+/** The custom section that holds two little-endian words: the interface version, and the memory size in bytes. */
+export const MANIFEST_SECTION = "motesim";
+
+export function encodeWords(...words: number[]): Uint8Array {
+  return new Uint8Array(Uint32Array.from(words).buffer);
+}
+
+export function readWords(module: WebAssembly.Module, section: string): Uint32Array {
+  const [content] = WebAssembly.Module.customSections(module, section);
+  return content === undefined ? new Uint32Array(0) : new Uint32Array(content, 0, content.byteLength >> 2);
+}
+
+/** Checks the module's manifest, and returns its memory size. */
+export function memoryBytesOf(module: WebAssembly.Module, name: string): number {
+  const [version, memoryBytes] = readWords(module, MANIFEST_SECTION);
+  if (memoryBytes === undefined) {
+    throw new InputError(`${name} is not a motesim image: make one with "motesim firmware build"`);
+  }
+  if (version !== Interface.Version) {
+    throw new InputError(
+      `${name} uses platform interface ${version}, and this motesim has ${Interface.Version}: upgrade motesim`,
+    );
+  }
+  if (memoryBytes === 0 || memoryBytes > LIMITS.moteMemoryBytes || memoryBytes % 16 !== 0) {
+    throw new InputError(
+      `${name} declares ${memoryBytes} bytes of memory; a mote has a multiple of 16, up to ${LIMITS.moteMemoryBytes}`,
+    );
+  }
+  return memoryBytes;
+}

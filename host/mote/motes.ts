@@ -1,0 +1,162 @@
+import { Setting } from "../../firmware/abi/settings.js";
+import { RunError } from "../kernel/errors.js";
+import { type EventHandler, NS_PER_SECOND } from "../kernel/kernel.js";
+import { Random } from "../kernel/random.js";
+import type { Frame } from "../radio/frame.js";
+import type { RadioProfile } from "../radio/profile.js";
+import type { RadioOwners, Radios, RadioWorld } from "../radio/radios.js";
+import { Misuse } from "./abort.js";
+import type { Core, Engine } from "./core.js";
+import { Crystal, type CrystalModel } from "./crystal.js";
+import type { Image } from "./image.js";
+import { Mote } from "./mote.js";
+import { createHal } from "./platform.js";
+
+/** A mote's firmware went wrong, which ends the run. */
+export class FirmwareFault extends RunError {
+  override readonly name: string = "FirmwareFault";
+
+  constructor(
+    /** The mote's id. */
+    readonly mote: string,
+    readonly timeS: number,
+    handler: string,
+    reason: string,
+  ) {
+    super(`mote ${mote} at ${timeS.toFixed(6)} s: the firmware ${reason}, in ${handler}`);
+  }
+}
+
+export interface MoteOptions {
+  readonly seed: number;
+  readonly labels: readonly string[];
+  /** By address. */
+  readonly images: readonly Image[];
+  readonly engine: Engine;
+  readonly profile: RadioProfile;
+  readonly crystal: CrystalModel;
+  /** The standard deviation of a received frame's timestamp. */
+  readonly timestampJitterNs: number;
+}
+
+/** Runs every mote's firmware: the one place that calls into it. */
+export class Motes implements RadioOwners, EventHandler {
+  readonly all: Mote[];
+  readonly radios: Radios;
+  /** The mote whose firmware is running, or ran last. */
+  running: Mote;
+  handedOverStartNs = 0;
+
+  constructor(
+    readonly world: RadioWorld,
+    private readonly options: MoteOptions,
+  ) {
+    this.radios = options.profile.createRadios(world, this);
+    const crystals = new Random(options.seed, "crystals");
+    this.all = this.createCores().map(
+      (core, address) =>
+        new Mote(address, core, new Crystal(options.crystal, crystals), world.kernel.createEvent(this, address)),
+    );
+    this.running = this.all[0];
+  }
+
+  /** Starts the firmware afresh. A mote that is running loses power first. */
+  boot(address: number, config: Int32Array): void {
+    const mote = this.all[address];
+    this.halt(address);
+    mote.isPowered = true;
+    mote.config = config;
+    mote.core.reset();
+    this.world.trace.power.emit(address, true);
+    this.radios.powerOn(address, config[Setting.Channel], config[Setting.PowerDbm], config[Setting.CcaDbm]);
+    this.running = mote;
+    try {
+      mote.core.boot();
+    } catch (error) {
+      throw this.blame(mote, "onBoot", error);
+    }
+  }
+
+  halt(address: number): void {
+    const mote = this.all[address];
+    if (!mote.isPowered) return;
+    mote.isPowered = false;
+    this.world.kernel.cancel(mote.alarm);
+    this.radios.powerOff(address);
+    this.world.trace.power.emit(address, false);
+  }
+
+  /** Calls an export that only looks. Undefined if the firmware has no such export. */
+  read(address: number, name: string, values: readonly number[] = []): number | bigint | undefined {
+    const interrupted = this.running;
+    const mote = this.all[address];
+    this.running = mote;
+    try {
+      return mote.core.read(name, values);
+    } catch (error) {
+      throw this.blame(mote, name, error);
+    } finally {
+      this.running = interrupted;
+    }
+  }
+
+  onEvent(address: number): void {
+    const mote = this.all[address];
+    this.running = mote;
+    try {
+      mote.core.onAlarm();
+    } catch (error) {
+      throw this.blame(mote, "onAlarm", error);
+    }
+  }
+
+  onReceive(address: number, frame: Frame): void {
+    const mote = this.all[address];
+    const { core, receiveWord } = mote;
+    const { words } = core;
+    const source = frame.words;
+    for (let index = (frame.length - 1) >> 2; index >= 0; index--) words[receiveWord + index] = source[index];
+    this.running = mote;
+    this.handedOverStartNs = frame.startNs;
+    try {
+      core.onReceive(frame.length);
+    } catch (error) {
+      throw this.blame(mote, "onReceive", error);
+    }
+  }
+
+  onSendDone(address: number, acked: boolean): void {
+    const mote = this.all[address];
+    this.running = mote;
+    try {
+      mote.core.onSendDone(acked ? 1 : 0);
+    } catch (error) {
+      throw this.blame(mote, "onSendDone", error);
+    }
+  }
+
+  counterNow(address: number): number {
+    return this.all[address].crystal.ticksAt(this.world.kernel.nowNs) | 0;
+  }
+
+  private createCores(): Core[] {
+    const { images, engine, seed, timestampJitterNs } = this.options;
+    const hal = createHal(this, seed, timestampJitterNs);
+    const counts = new Map<Image, number>();
+    for (const image of images) counts.set(image, (counts.get(image) ?? 0) + 1);
+    const cores = new Map([...counts].map(([image, count]) => [image, engine(image, count, hal).values()]));
+    return images.map((image) => cores.get(image)?.next().value as Core);
+  }
+
+  /** Errors that are not the firmware's, such as a listener's, pass through as they are. */
+  private blame(mote: Mote, handler: string, error: unknown): unknown {
+    const reason = error instanceof Misuse ? error.message : mote.core.explain(error);
+    if (reason === undefined) return error;
+    return new FirmwareFault(
+      this.options.labels[mote.address],
+      this.world.kernel.nowNs / NS_PER_SECOND,
+      handler,
+      reason,
+    );
+  }
+}

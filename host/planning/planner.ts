@@ -1,0 +1,72 @@
+// Calls the firmware's planners: the host has no scheduling logic of its own.
+
+import { Planner, PlanStatus } from "../../firmware/abi/planner.js";
+import { InputError, withCommas } from "../kernel/errors.js";
+import { LIMITS } from "../kernel/limits.js";
+import { PAGE_BYTES } from "../mote/shared-layout.js";
+import { checkStopCount, type Problem, type Schedule } from "./problem.js";
+
+const PLANNERS = { bst: Planner.Bst, sat: Planner.Sat, sag: Planner.Sag };
+
+export type Scheduler = keyof typeof PLANNERS;
+export const SCHEDULERS = Object.keys(PLANNERS) as [Scheduler, ...Scheduler[]];
+
+interface PlannerExports {
+  memory: WebAssembly.Memory;
+  _start(): void;
+  begin(period: number, hopLimit: number, nodeCount: number, taskCount: number, stopCount: number): void;
+  activeSlots(): number;
+  deadlines(): number;
+  sourceStops(): number;
+  stopNodes(): number;
+  stopSlots(): number;
+  plan(planner: Planner): number;
+}
+
+function instantiate(module: WebAssembly.Module): PlannerExports {
+  // The only thing that the planner reports is that it needs more memory.
+  const trace = (_event: number, _table: number, neededBytes: number): void => {
+    planner.memory.grow(Math.ceil((neededBytes - planner.memory.buffer.byteLength) / PAGE_BYTES));
+  };
+  const planner = new WebAssembly.Instance(module, { hal: { trace } }).exports as unknown as PlannerExports;
+  planner._start();
+  return planner;
+}
+
+function checkSagSize({ tasks, period, activeSlot }: Problem): void {
+  const periods = Math.ceil(tasks.reduce((last, task) => Math.max(last, task.deadline), 1) / period);
+  if (periods * activeSlot.length <= LIMITS.sagCells) return;
+  throw new InputError(
+    `sag keeps a load for each node in each period, and ${withCommas(activeSlot.length)} nodes by ${withCommas(periods)} periods pass its limit of ${withCommas(LIMITS.sagCells)}: shorten the deadline`,
+  );
+}
+
+export function plan(module: WebAssembly.Module, problem: Problem, scheduler: Scheduler): Schedule {
+  const { period, hopLimit = LIMITS.deadlineSlots, activeSlot, tasks } = problem;
+  const stopCount = tasks.reduce((count, task) => count + task.path.length, 0);
+  checkStopCount(stopCount);
+  if (scheduler === "sag") checkSagSize(problem);
+
+  const planner = instantiate(module);
+  const wordsAt = (address: number): Int32Array => new Int32Array(planner.memory.buffer, address);
+  planner.begin(period, hopLimit, activeSlot.length, tasks.length, stopCount);
+  wordsAt(planner.activeSlots()).set(activeSlot);
+  wordsAt(planner.deadlines()).set(tasks.map((task) => task.deadline));
+  const sourceStops = [0];
+  const stopNodes = wordsAt(planner.stopNodes());
+  for (const [index, { path }] of tasks.entries()) {
+    stopNodes.set(path, sourceStops[index]);
+    sourceStops.push(sourceStops[index] + path.length);
+  }
+  wordsAt(planner.sourceStops()).set(sourceStops);
+
+  const status = planner.plan(PLANNERS[scheduler]);
+  if (status !== PlanStatus.Done) {
+    throw new InputError(`sat needs paths that form a tree to one sink, and tasks[${status}] leaves it: use sag`);
+  }
+  const slots = wordsAt(planner.stopSlots());
+  return tasks.map(({ path }, task) => {
+    const firstHop = sourceStops[task] + 1;
+    return slots[firstHop] === 0 ? null : path.slice(1).map((_, hop) => slots[firstHop + hop]);
+  });
+}

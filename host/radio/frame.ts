@@ -1,0 +1,56 @@
+import { Interface } from "../../firmware/abi/interface.js";
+import type { AirFrame } from "../kernel/trace.js";
+
+export const FRAME_BUFFER_BYTES = 128;
+export const CHECKSUM_BYTES = 2;
+/** Control and sequence number: all that an ack has. */
+export const MIN_FRAME_BYTES = 3;
+/** Of a data frame with short addresses in one PAN. */
+export const DATA_HEADER_BYTES = 9;
+
+const TYPE_MASK = 0x07;
+const ACK_TYPE = 0x02;
+const ACK_REQUEST = 0x20;
+const DESTINATION_MODE_MASK = 0x0c;
+const SHORT_DESTINATION = 0x08;
+
+/** A radio's outgoing frame, with the few fields that the chip itself reads. */
+export class Frame implements AirFrame {
+  readonly bytes: Uint8Array;
+  readonly words: Int32Array;
+  channel = 0;
+  startNs = 0;
+  length = 0;
+  isAck = false;
+  wantsAck = false;
+  /** A frame without a short destination passes every address filter, like a broadcast. */
+  destination: number = Interface.BroadcastAddress;
+  stampOffset = 0;
+
+  constructor(
+    readonly sender: number,
+    buffer: ArrayBuffer,
+    byteOffset: number,
+  ) {
+    this.bytes = new Uint8Array(buffer, byteOffset, FRAME_BUFFER_BYTES);
+    this.words = new Int32Array(buffer, byteOffset, FRAME_BUFFER_BYTES / 4);
+  }
+
+  load(source: Int32Array, firstWord: number, length: number): void {
+    const { bytes, words } = this;
+    const wordCount = (length + 3) >> 2;
+    for (let index = 0; index < wordCount; index++) words[index] = source[firstWord + index];
+    for (let index = length; index < wordCount << 2; index++) bytes[index] = 0;
+    this.length = length;
+    this.isAck = (bytes[0] & TYPE_MASK) === ACK_TYPE;
+    const isAddressed = (bytes[1] & DESTINATION_MODE_MASK) === SHORT_DESTINATION && length >= 7;
+    this.destination = isAddressed ? bytes[5] | (bytes[6] << 8) : Interface.BroadcastAddress;
+    this.wantsAck = (bytes[0] & ACK_REQUEST) !== 0 && this.destination !== Interface.BroadcastAddress;
+  }
+
+  addToStamp(ticks: number): void {
+    const { bytes, stampOffset: at } = this;
+    const sum = (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) + ticks;
+    for (let index = 0; index < 4; index++) bytes[at + index] = sum >> (8 * index);
+  }
+}

@@ -1,0 +1,24 @@
+import type { RadioOwners, Radios, RadioWorld } from "./radios.js";
+
+/** A profile's back-off, for the firmware's CSMA: each wait is a minimum plus a random number of steps. */
+export interface Backoff {
+  readonly stepNs: number;
+  readonly firstMinNs: number;
+  readonly firstSteps: number;
+  readonly laterMinNs: number;
+  /** Doubles after each busy sample, up to `laterMaxSteps`. */
+  readonly laterSteps: number;
+  readonly laterMaxSteps: number;
+  /** Busy samples that end a try; 0 for no limit. */
+  readonly busyLimit: number;
+}
+
+export interface RadioProfile {
+  readonly backoff: Backoff;
+  /** From the call to send until the radio is done, at the longest, with an ack requested. */
+  exchangeNs(payloadBytes: number): number;
+  /** The chance that a frame alone on the air arrives, at a signal-to-noise power ratio. */
+  frameChance(ratio: number, payloadBytes: number): number;
+  ackChance(ratio: number): number;
+  createRadios(world: RadioWorld, owners: RadioOwners): Radios;
+}

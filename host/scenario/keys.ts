@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { type KeyNotes, scenarioSchema } from "./schema.js";
+
+/** The part of JSON Schema that the scenario's keys use. */
+export interface KeySchema extends Partial<KeyNotes> {
+  readonly type?: string | readonly string[];
+  readonly enum?: readonly unknown[];
+  readonly const?: unknown;
+  readonly default?: unknown;
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly anyOf?: readonly KeySchema[];
+  readonly items?: KeySchema;
+  readonly properties?: Readonly<Record<string, KeySchema>>;
+}
+
+export const SCENARIO_JSON_SCHEMA = z.toJSONSchema(scenarioSchema, { io: "input" }) as KeySchema;
+
+function leavesOf(group: KeySchema, prefix: string): [string, KeySchema][] {
+  return Object.entries(group.properties ?? {}).flatMap(([name, key]): [string, KeySchema][] =>
+    key.properties === undefined ? [[prefix + name, key]] : leavesOf(key, `${prefix}${name}.`),
+  );
+}
+
+/** Every key by its dotted name, in the order of the schema. */
+export const KEYS: ReadonlyMap<string, KeySchema> = new Map(leavesOf(SCENARIO_JSON_SCHEMA, ""));
+
+export function typesOf(key: KeySchema): string[] {
+  return key.anyOf?.flatMap(typesOf) ?? [key.type ?? []].flat();
+}
+
+export function choicesOf(key: KeySchema): readonly unknown[] | undefined {
+  return key.enum ?? (key.const === undefined ? undefined : [key.const]);
+}
+
+/** The values that a key takes, in words. */
+export function describeValues(key: KeySchema): string {
+  const choices = choicesOf(key);
+  if (choices !== undefined) return choices.join(", ");
+  if (key.anyOf !== undefined) return key.isPath ? key.anyOf.map(describeValues).join(", or ") : "a node's id";
+  if (key.type === "boolean") return "true or false";
+  if (key.type === "array") return "a list";
+  if (key.type === "object") return `an entry with ${Object.keys(key.properties ?? {}).join(", ")}`;
+  if (key.type === "string") return "a file name";
+  const kind = key.type === "integer" ? "a whole number" : "a number";
+  return key.maximum === Number.MAX_SAFE_INTEGER
+    ? `${kind} from ${key.minimum}`
+    : `${kind} from ${key.minimum} to ${key.maximum}`;
+}
+
+export function describeDefault(key: KeySchema): string | undefined {
+  return key.otherwise ?? (key.default === undefined || key.type === "array" ? undefined : String(key.default));
+}

@@ -1,0 +1,224 @@
+// Gives every generated packet exactly one fate, by following its copies from mote to mote.
+
+import { TraceEvent } from "../../../firmware/abi/interface.js";
+import { type Kernel, NS_PER_SECOND } from "../../kernel/kernel.js";
+import type { Trace } from "../../kernel/trace.js";
+import { Misuse } from "../../mote/abort.js";
+
+export const FATES = ["delivered", "late", "overflow", "link_loss", "crash_loss", "stranded", "unroutable"] as const;
+export type FateName = (typeof FATES)[number];
+
+/** Indexes into `FATES`. */
+enum Fate {
+  Delivered,
+  Late,
+  Overflow,
+  LinkLoss,
+  CrashLoss,
+  Stranded,
+  Unroutable,
+}
+
+/** What the traffic asks of the network. */
+export interface Offer {
+  /** A broadcast counts as delivered if any mote hears it. */
+  readonly isBroadcast: boolean;
+  /** Without tasks, whatever the motes create is what was generated, and nothing is late. */
+  readonly tasks?: {
+    readonly sourcesWithPath: readonly number[];
+    readonly sourcesWithoutPath: readonly number[];
+    readonly packetsPerSource: number;
+    readonly deadlineS: number;
+    /** Since the packet's round began, by the clock that the node's slots follow. */
+    ageS(packetNumber: number, seenFrom: number): number;
+  };
+}
+
+/** A packet of which a copy still exists. */
+class Packet {
+  /** The relays that hold a copy. */
+  relays: number[] = [];
+  isAtOrigin = true;
+  hasArrived = false;
+  /** The last node that it reached. If every copy is lost, what happened there is its fate. */
+  frontier: number;
+  loss: Fate = Fate.LinkLoss;
+
+  constructor(
+    readonly origin: number,
+    readonly number: number,
+    readonly createdNs: number,
+  ) {
+    this.frontier = origin;
+  }
+}
+
+export class Ledger {
+  private readonly counts: Float64Array;
+  /** By origin, the packet that it created last, while that lives: most never need the map. */
+  private readonly newest: (Packet | undefined)[];
+  private readonly older: (Map<number, Packet> | undefined)[];
+  /** By origin, how many of its packets the tasks offer, and how many of those it has created or skipped. */
+  private readonly offered: Int32Array;
+  private readonly taken: Int32Array;
+  /** By node, whether it has been without power since it last created a packet. */
+  private readonly wasDown: Uint8Array;
+  private buffered = 0;
+  private bufferedSinceNs = 0;
+  private bufferedPacketNs = 0;
+
+  constructor(
+    private readonly kernel: Kernel,
+    trace: Trace,
+    nodeCount: number,
+    private readonly offer: Offer,
+    private readonly onDelivered: (latencyS: number) => void,
+  ) {
+    this.counts = new Float64Array(nodeCount * FATES.length);
+    this.newest = Array.from({ length: nodeCount }, () => undefined);
+    this.older = Array.from({ length: nodeCount }, () => undefined);
+    this.offered = new Int32Array(nodeCount);
+    this.taken = new Int32Array(nodeCount);
+    this.wasDown = new Uint8Array(nodeCount).fill(1);
+    const packetsPerSource = offer.tasks?.packetsPerSource ?? 0;
+    for (const source of offer.tasks?.sourcesWithPath ?? []) this.offered[source] = packetsPerSource;
+    for (const source of offer.tasks?.sourcesWithoutPath ?? []) this.count(source, Fate.Unroutable, packetsPerSource);
+
+    trace.firmware.subscribe((node, event, origin, number) => this.onFirmwareEvent(node, event, origin, number));
+    trace.power.subscribe((node, isOn) => {
+      if (!isOn) this.onPowerLoss(node);
+      else if (kernel.nowNs === 0) this.wasDown[node] = 0;
+    });
+    if (offer.isBroadcast) {
+      trace.frameEnd.subscribe((frame, receivers) => {
+        const packet = this.newest[frame.sender];
+        if (receivers > 0 && packet !== undefined) this.arrive(packet, frame.sender);
+      });
+    }
+  }
+
+  /** A node's own packets by fate, as they would stand if the run ended now. */
+  fatesOf(origin: number): Record<FateName, number> {
+    const counts = this.counts.slice(origin * FATES.length, (origin + 1) * FATES.length);
+    counts[Fate.Stranded] += this.livePacketsOf(origin).filter((packet) => !packet.hasArrived).length;
+    counts[this.wasDown[origin] === 1 ? Fate.CrashLoss : Fate.Stranded] += this.offered[origin] - this.taken[origin];
+    return Object.fromEntries(FATES.map((name, fate) => [name, counts[fate]])) as Record<FateName, number>;
+  }
+
+  /** The packets in all relays' buffers together, averaged over the run so far. */
+  meanBuffered(): number {
+    const { nowNs } = this.kernel;
+    return nowNs === 0 ? 0 : (this.bufferedPacketNs + this.buffered * (nowNs - this.bufferedSinceNs)) / nowNs;
+  }
+
+  private onFirmwareEvent(node: number, event: TraceEvent, origin: number, number: number): void {
+    if (event > TraceEvent.PacketDelivered) return;
+    if (event === TraceEvent.PacketCreated) {
+      this.create(node, origin, number);
+      return;
+    }
+    // A packet that no mote created, such as an injected one, is none of the ledger's business.
+    const packet = this.find(origin, number);
+    if (packet === undefined) return;
+    if (event === TraceEvent.PacketPassedOn) this.dropCopy(packet, node, undefined);
+    else if (event === TraceEvent.PacketLinkLoss) this.dropCopy(packet, node, Fate.LinkLoss);
+    else if (event === TraceEvent.PacketDelivered) this.arrive(packet, node);
+    else {
+      packet.frontier = node;
+      if (event === TraceEvent.PacketQueued) this.addCopy(packet, node);
+      else packet.loss = event === TraceEvent.PacketOverflow ? Fate.Overflow : Fate.Unroutable;
+    }
+  }
+
+  private create(node: number, origin: number, number: number): void {
+    const isOffered = this.offer.tasks === undefined || (number >= this.taken[node] && number < this.offered[node]);
+    if (origin !== node || !isOffered || this.find(origin, number) !== undefined) {
+      throw new Misuse(`reported creating packet ${number} of address ${origin}, which is not a new packet of its own`);
+    }
+    if (this.offer.tasks !== undefined) {
+      // Only a mote that was down skips packets.
+      this.count(origin, Fate.CrashLoss, number - this.taken[origin]);
+      this.taken[origin] = number + 1;
+    }
+    this.wasDown[origin] = 0;
+    const previous = this.newest[origin];
+    if (previous !== undefined) {
+      this.older[origin] ??= new Map();
+      this.older[origin].set(previous.number, previous);
+    }
+    this.newest[origin] = new Packet(origin, number, this.kernel.nowNs);
+  }
+
+  private find(origin: number, number: number): Packet | undefined {
+    const newest = this.newest[origin];
+    return newest?.number === number ? newest : this.older[origin]?.get(number);
+  }
+
+  private livePacketsOf(origin: number): Packet[] {
+    return [...(this.older[origin]?.values() ?? []), this.newest[origin]].filter((packet) => packet !== undefined);
+  }
+
+  private arrive(packet: Packet, node: number): void {
+    if (packet.hasArrived) return;
+    packet.hasArrived = true;
+    const { tasks } = this.offer;
+    const ageS =
+      tasks === undefined ? (this.kernel.nowNs - packet.createdNs) / NS_PER_SECOND : tasks.ageS(packet.number, node);
+    const isLate = tasks !== undefined && ageS > tasks.deadlineS;
+    this.count(packet.origin, isLate ? Fate.Late : Fate.Delivered, 1);
+    if (!isLate) this.onDelivered(Math.max(0, ageS));
+  }
+
+  private addCopy(packet: Packet, relay: number): void {
+    packet.relays.push(relay);
+    this.changeBuffered(1);
+  }
+
+  private dropCopy(packet: Packet, node: number, loss: Fate | undefined): void {
+    if (node === packet.origin && packet.isAtOrigin) {
+      packet.isAtOrigin = false;
+    } else {
+      const place = packet.relays.indexOf(node);
+      if (place < 0) return;
+      packet.relays[place] = packet.relays[packet.relays.length - 1];
+      packet.relays.pop();
+      this.changeBuffered(-1);
+    }
+    if (loss !== undefined && node === packet.frontier) packet.loss = loss;
+    if (packet.isAtOrigin || packet.relays.length > 0) return;
+    if (!packet.hasArrived) this.count(packet.origin, packet.loss, 1);
+    this.forget(packet);
+  }
+
+  private forget(packet: Packet): void {
+    if (this.newest[packet.origin] === packet) this.newest[packet.origin] = undefined;
+    else this.older[packet.origin]?.delete(packet.number);
+  }
+
+  private onPowerLoss(node: number): void {
+    this.wasDown[node] = 1;
+    const waiting = this.newest[node];
+    if (waiting?.frontier === node && !waiting.hasArrived && (this.offer.tasks?.ageS(waiting.number, node) ?? 0) < 0) {
+      // Its round has not begun, so the mote may yet send it after a reboot.
+      this.taken[node] = waiting.number;
+      this.forget(waiting);
+    }
+    const origins = this.buffered === 0 ? [node] : this.newest.keys();
+    for (const origin of origins) {
+      for (const packet of this.livePacketsOf(origin)) {
+        while (packet.relays.includes(node) || (origin === node && packet.isAtOrigin))
+          this.dropCopy(packet, node, Fate.CrashLoss);
+      }
+    }
+  }
+
+  private changeBuffered(change: number): void {
+    this.bufferedPacketNs += this.buffered * (this.kernel.nowNs - this.bufferedSinceNs);
+    this.bufferedSinceNs = this.kernel.nowNs;
+    this.buffered += change;
+  }
+
+  private count(origin: number, fate: Fate, packets: number): void {
+    this.counts[origin * FATES.length + fate] += packets;
+  }
+}

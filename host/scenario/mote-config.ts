@@ -1,0 +1,50 @@
+import { Setting } from "../../firmware/abi/settings.js";
+import { NS_PER_SECOND } from "../kernel/kernel.js";
+import { filledFrom } from "../kernel/priority-queue.js";
+import { PROFILES } from "../radio/profiles.js";
+import type { Scenario } from "./scenario.js";
+
+function ticksIn(durationNs: number, scenario: Scenario): number {
+  return (durationNs * scenario.clock.tick_hz) / NS_PER_SECOND;
+}
+
+export function exchangeTicksOf(scenario: Scenario): number {
+  return Math.ceil(ticksIn(PROFILES[scenario.radio].exchangeNs(scenario.payload), scenario));
+}
+
+/** The words that a mote reads with `hal.config`. It starts with what every app needs. */
+export class MoteConfig {
+  words: Int32Array = new Int32Array(Setting.Count);
+
+  constructor(scenario: Scenario, address: number, bootsInStep: boolean) {
+    const { backoff } = PROFILES[scenario.radio];
+    this.set(Setting.Address, address);
+    this.set(Setting.TickHz, scenario.clock.tick_hz);
+    this.set(Setting.Channel, scenario.channel);
+    this.set(Setting.PowerDbm, scenario.power);
+    this.set(Setting.CcaDbm, scenario.csma.cca_dbm);
+    this.set(Setting.PayloadBytes, scenario.payload);
+    this.set(Setting.Retries, scenario.csma.retries);
+    this.set(Setting.BackoffStepQ16, Math.round(ticksIn(backoff.stepNs, scenario) * 65_536));
+    this.set(Setting.FirstBackoffMinTicks, Math.round(ticksIn(backoff.firstMinNs, scenario)));
+    this.set(Setting.FirstBackoffSteps, backoff.firstSteps);
+    this.set(Setting.LaterBackoffMinTicks, Math.round(ticksIn(backoff.laterMinNs, scenario)));
+    this.set(Setting.LaterBackoffSteps, backoff.laterSteps);
+    this.set(Setting.LaterBackoffMaxSteps, backoff.laterMaxSteps);
+    this.set(Setting.BusyLimit, backoff.busyLimit);
+    this.set(Setting.ExchangeTicks, exchangeTicksOf(scenario));
+    this.set(Setting.BootedInStep, bootsInStep ? 1 : 0);
+  }
+
+  set(setting: Setting, value: number): void {
+    this.words[setting] = value;
+  }
+
+  /** Appends a table, and points `setting` at it. */
+  addTable(setting: Setting, table: readonly number[]): void {
+    const start = this.words.length;
+    this.words = filledFrom(this.words, new Int32Array(start + table.length));
+    this.words.set(table, start);
+    this.set(setting, start);
+  }
+}

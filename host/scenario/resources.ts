@@ -1,0 +1,13 @@
+import type { BundledSpec } from "../flash/images.js";
+import type { Image } from "../mote/image.js";
+import type { Layout } from "../topology/layout.js";
+import type { Format } from "../topology/read/formats.js";
+
+/** Everything that a run needs from outside, so that the simulator itself touches no files. */
+export interface Resources {
+  readonly version: string;
+  layout(path: string, format: Format | undefined): Promise<Layout>;
+  userImage(path: string): Promise<Image>;
+  bundledImage(spec: BundledSpec): Promise<Image>;
+  planner(): Promise<WebAssembly.Module>;
+}

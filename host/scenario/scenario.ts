@@ -1,0 +1,91 @@
+import type * as z from "zod";
+import { quote, suggest } from "../kernel/errors.js";
+import type { Scheduler } from "../planning/planner.js";
+import { choicesOf, describeValues, KEYS, type KeySchema } from "./keys.js";
+import { scenarioSchema } from "./schema.js";
+import { coerce, nest, type Settings, settingError } from "./settings.js";
+
+type Parsed = z.output<typeof scenarioSchema>;
+
+/** Checked, with the defaults filled in. */
+export type Scenario = Parsed & {
+  readonly scheduler: Scheduler;
+  readonly guard_s: number;
+  readonly csma: Parsed["csma"] & { readonly retries: number };
+};
+
+export const DEFAULT_NOISE_DBM = -105;
+
+export function describeBadValue(name: string, key: KeySchema, value: unknown): string {
+  const choices = choicesOf(key)?.map(String);
+  if (choices !== undefined && typeof value === "string")
+    return `unknown ${name} ${quote(value)}: ${suggest(value, choices)}`;
+  const isList = key.type !== "array" && (Array.isArray(value) || (typeof value === "string" && value.includes(",")));
+  const found = value === null || value === undefined || value === "" ? "has no value" : `is ${quote(value)}`;
+  return `${name} ${found}; it must be ${describeValues(key)}${isList ? ". Only a sweep takes a list" : ""}`;
+}
+
+function parse(settings: Settings): Parsed {
+  const values = new Map([...settings].map(([name, { value }]) => [name, coerce(value, KEYS.get(name) ?? {})]));
+  const result = scenarioSchema.safeParse(nest(values));
+  if (result.success) return result.data;
+  const { path } = result.error.issues[0];
+  const name = KEYS.has(String(path[0])) ? String(path[0]) : path.slice(0, 2).join(".");
+  throw settingError(settings.get(name)?.origin, describeBadValue(name, KEYS.get(name) ?? {}, values.get(name)));
+}
+
+/** Pairs of settings of which one would have to be ignored, leaving a result for another question. */
+function checkConflicts(parsed: Parsed, settings: Settings): void {
+  const refuseIf = (condition: boolean, key: string, message: string): void => {
+    if (condition && settings.has(key)) throw settingError(settings.get(key)?.origin, message);
+  };
+  for (const key of ["nodes", "area", "spacing"]) {
+    refuseIf(
+      parsed.topology !== undefined,
+      key,
+      `${key} is for generated networks, and a topology file is given: leave one out`,
+    );
+  }
+  refuseIf(parsed.area !== undefined, "spacing", "area and spacing both set the field's size: leave one out");
+  refuseIf(
+    parsed.app === "collect" && parsed.traffic === "walk" && parsed.scheduler === "sat",
+    "scheduler",
+    "sat needs paths that form a tree to one sink, and walks do not: use sag",
+  );
+  const { floor_variance, covariance, power_variance } = parsed.links;
+  refuseIf(
+    covariance ** 2 > floor_variance * power_variance,
+    "links.covariance",
+    "links.covariance squared cannot exceed links.floor_variance times links.power_variance",
+  );
+}
+
+export function resolveScenario(settings: Settings): Scenario {
+  const parsed = parse(settings);
+  checkConflicts(parsed, settings);
+  const isGenerated = parsed.topology === undefined;
+  return {
+    ...parsed,
+    scheduler: parsed.scheduler ?? (parsed.traffic === "walk" ? "sag" : "sat"),
+    nodes: parsed.nodes ?? (isGenerated ? 30 : undefined),
+    area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
+    guard_s: parsed.guard_s ?? Math.min(0.01, parsed.slot / 10),
+    csma: { ...parsed.csma, retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : 3) },
+  };
+}
+
+export function isUsedBy(key: string, app: string): boolean {
+  return KEYS.get(key)?.apps?.includes(app) ?? true;
+}
+
+/** A warning for each setting that none of the apps uses. An unused duration would mislead, so it is refused. */
+export function unusedSettings(settings: Settings, apps: readonly string[]): string[] {
+  const unused = [...settings.keys()].filter((key) => !apps.some((app) => isUsedBy(key, app)));
+  if (unused.includes("duration")) {
+    throw settingError(
+      settings.get("duration")?.origin,
+      "collect runs until its last deadline, not for a duration: set rounds instead",
+    );
+  }
+  return unused.map((key) => `${key} has no effect on app ${apps.join(" or ")}`);
+}

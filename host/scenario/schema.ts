@@ -1,0 +1,155 @@
+// The one definition of a scenario's keys. Validation, defaults, flags, help and docs/scenario.md come from it.
+
+import * as z from "zod";
+import { LIMITS } from "../kernel/limits.js";
+import { SCHEDULERS } from "../planning/planner.js";
+import { SHAPES } from "../topology/generate.js";
+import { FORMATS } from "../topology/read/formats.js";
+
+/** What a key may say about itself, beside its type. */
+export interface KeyNotes {
+  readonly description: string;
+  /** It has a flag of its own name, whose value is shown as this. */
+  readonly flag?: string;
+  /** Its text is a path, relative to the file that gives it. */
+  readonly isPath?: boolean;
+  /** The default, where that depends on other keys. */
+  readonly otherwise?: string;
+  /** Only these apps use it. */
+  readonly apps?: readonly string[];
+}
+
+export function noted<Type extends z.ZodType>(
+  type: Type,
+  description: string,
+  notes: Omit<KeyNotes, "description"> = {},
+): Type {
+  return type.meta({ description, ...notes });
+}
+
+export const whole = (low: number, high: number): z.ZodNumber => z.int().min(low).max(high);
+export const real = (low: number, high: number): z.ZodNumber => z.number().min(low).max(high);
+export const nodeId = z.union([z.string(), z.int()]);
+const COLLECT = { apps: ["collect"] };
+
+export const scenarioSchema = z.strictObject({
+  version: noted(z.literal(1).default(1), "The version of this file format"),
+  app: noted(z.enum(["collect", "beacon", "saturate"]).default("collect"), "What the motes run", { flag: "name" }),
+  scheduler: noted(z.enum(SCHEDULERS).optional(), "Who picks the slots", {
+    flag: "name",
+    otherwise: "sat; sag for walks",
+    ...COLLECT,
+  }),
+  nodes: noted(whole(2, LIMITS.nodes).optional(), "Size of a generated network, sink included", {
+    flag: "count",
+    otherwise: "30",
+  }),
+  packets: noted(whole(1, 1_000_000).default(100), "Data rate R: packets per task", { flag: "count", ...COLLECT }),
+  deadline: noted(whole(1, LIMITS.deadlineSlots).default(100), "Deadline D, in slots", { flag: "slots", ...COLLECT }),
+  buffer: noted(whole(0, 3000).default(100), "Relay buffer B, in packets", { flag: "packets", ...COLLECT }),
+  seed: noted(whole(0, Number.MAX_SAFE_INTEGER).default(1), "Decides everything random", { flag: "number" }),
+
+  topology: noted(z.string().min(1).optional(), "A file of positions or links", {
+    flag: "file",
+    isPath: true,
+    otherwise: "generated",
+  }),
+  format: noted(z.enum(FORMATS).optional(), "The topology file's format", {
+    flag: "name",
+    otherwise: "told by content",
+  }),
+  sink: noted(nodeId.optional(), "The sink's id", { flag: "id", otherwise: "the lowest id" }),
+  area: noted(real(0.01, 1e7).optional(), "Side of a generated field, in metres", { flag: "metres", otherwise: "100" }),
+  spacing: noted(real(0.01, 1e5).optional(), "Instead of area: side = spacing × √nodes; on a grid or line, the step", {
+    flag: "metres",
+  }),
+  layout: z
+    .strictObject({
+      shape: noted(z.enum(SHAPES).default("random"), "How generated nodes are placed"),
+      columns: noted(whole(1, LIMITS.nodes).optional(), "Width of a grid", { otherwise: "square" }),
+      clusters: noted(whole(1, LIMITS.nodes).optional(), "Number of clusters", { otherwise: "√nodes / 2" }),
+      connected: noted(z.boolean().default(true), "Redraw a random layout until every node has a path to the sink"),
+    })
+    .prefault({}),
+  links: z
+    .strictObject({
+      exponent: noted(real(1, 10).default(3), "Path-loss exponent n"),
+      reference_loss_db: noted(real(0, 200).default(55), "Path loss PL0 at the reference distance"),
+      reference_m: noted(real(0.001, 1000).default(1), "The reference distance; nearer nodes count as this far apart"),
+      shadowing_db: noted(real(0, 30).default(3), "Standard deviation of each pair's shadowing"),
+      floor_variance: noted(real(0, 100).default(0), "S11: variance of a node's noise floor, in dB²"),
+      covariance: noted(real(-100, 100).default(0), "S12: covariance of its noise floor and output power"),
+      power_variance: noted(real(0, 100).default(0), "S22: variance of its output power"),
+      range_m: noted(real(0.001, 1e9).optional(), "No links between nodes farther apart than this"),
+      cutoff_db: noted(real(0, 100).default(15), "Links this far under the receiver's noise floor are dropped"),
+    })
+    .prefault({}),
+
+  radio: noted(z.enum(["tossim"]).default("tossim"), "Radio profile", { flag: "name" }),
+  noise: noted(real(-130, 0).optional(), "Noise, in dBm", { flag: "dBm", otherwise: "the file's floors, or -105" }),
+  channel: noted(whole(11, 26).default(26), "802.15.4 channel", { flag: "number" }),
+  power: noted(whole(-40, 20).default(0), "Transmit power, in dBm", { flag: "dBm" }),
+  payload: noted(whole(7, 116).default(28), "Bytes of MAC payload, our network header included", { flag: "bytes" }),
+  csma: z
+    .strictObject({
+      retries: noted(whole(0, 65_535).optional(), "Tries after the first, before a packet is dropped", {
+        otherwise: "3; 0 for saturate",
+      }),
+      cca_dbm: noted(whole(-130, 20).default(-72), "The channel is clear below this"),
+    })
+    .prefault({}),
+
+  traffic: noted(z.enum(["tree", "walk"]).default("tree"), "A task per node: to the sink, or along a random walk", {
+    flag: "name",
+    ...COLLECT,
+  }),
+  rounds: noted(whole(1, 1e8).default(1), "How many times the tasks repeat, one deadline after another", {
+    flag: "count",
+    ...COLLECT,
+  }),
+  walk_hops: noted(whole(1, 100).default(4), "Length of a random walk", COLLECT),
+  hop_limit: noted(whole(0, LIMITS.deadlineSlots).optional(), "P: the most slots that a relay may hold a task", {
+    otherwise: "the deadline",
+    ...COLLECT,
+  }),
+  setup: noted(z.enum(["preloaded"]).default("preloaded"), "How motes get their routes and plan", {
+    flag: "name",
+    ...COLLECT,
+  }),
+  mac: noted(z.enum(["slot"]).default("slot"), "The MAC", { flag: "name", ...COLLECT }),
+  period: noted(whole(1, LIMITS.periodSlots).default(20), "Slots per period; a node listens in one", {
+    flag: "slots",
+    ...COLLECT,
+  }),
+  slot: noted(real(0.001, 2000).default(2), "Seconds per slot", { flag: "seconds", ...COLLECT }),
+  guard_s: noted(real(0, 1000).optional(), "Senders keep this far from both ends of a slot", {
+    otherwise: "0.01, or a tenth of a shorter slot",
+    ...COLLECT,
+  }),
+  sync: noted(z.enum(["ftsp", "none"]).default("ftsp"), "Clock synchronisation", { flag: "name", ...COLLECT }),
+  sync_interval_s: noted(real(0.01, 86_400).default(30), "Between sync pulses; rounded up to whole periods", COLLECT),
+  clock: z
+    .strictObject({
+      tick_hz: noted(z.literal([1_000_000, 32_768]).default(1_000_000), "The counter's rate"),
+      drift_ppm: noted(real(0, 1000).default(40), "Each crystal's drift is uniform within this, either way"),
+      wander_ppm: noted(real(0, 100).default(0), "How far the drift swings over time, as with temperature"),
+      wander_period_s: noted(real(1, 1e8).default(86_400), "The period of that swing"),
+      jitter_us: noted(real(0, 1000).default(0.5), "Standard deviation of a received frame's timestamp"),
+    })
+    .prefault({}),
+
+  duration: noted(real(1e-6, LIMITS.runSeconds).default(60), "Simulated seconds, for apps with no deadline", {
+    flag: "seconds",
+    apps: ["beacon", "saturate"],
+  }),
+  firmware: noted(z.string().min(1).optional(), "Your own module, run in place of the app's", {
+    flag: "file",
+    isPath: true,
+  }),
+  engine: noted(z.enum(["shared", "isolated"]).default("shared"), "Isolated runs the untouched module, once per mote", {
+    flag: "name",
+  }),
+});
+
+/** A scenario as the user gives it: every key is optional. */
+export type ScenarioSettings = z.input<typeof scenarioSchema>;

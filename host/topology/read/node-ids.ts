@@ -1,0 +1,51 @@
+import { withCommas } from "../../kernel/errors.js";
+import { LIMITS } from "../../kernel/limits.js";
+import { errorIn } from "../../kernel/text.js";
+
+const WHOLE_NUMBER = /^\+?(\d{1,15})(?:[.,]0{1,2})?$/;
+
+/** Spellings of one id agree in this: 7, 07 and 7.0 are one node, and so are A1 and a1. */
+export function idKey(label: string): string {
+  const digits = WHOLE_NUMBER.exec(label)?.[1];
+  return digits === undefined ? label.toLowerCase() : String(Number(digits));
+}
+
+export function isWholeNumber(label: string): boolean {
+  return WHOLE_NUMBER.test(label);
+}
+
+/** Collects a file's ids in the order in which they appear, then sorts them into addresses. */
+export class NodeIds {
+  private readonly indexByKey = new Map<string, number>();
+  private readonly labels: string[] = [];
+
+  constructor(private readonly fileName: string) {}
+
+  get count(): number {
+    return this.labels.length;
+  }
+
+  indexOf(label: string | undefined, line: number | undefined): number {
+    if (label === undefined || label === "") throw errorIn(this.fileName, line, "a node id is blank");
+    const known = this.indexByKey.get(label) ?? this.indexByKey.get(idKey(label));
+    if (known !== undefined) return known;
+    if (this.count === LIMITS.nodes) {
+      throw errorIn(this.fileName, line, `more than ${withCommas(LIMITS.nodes)} nodes, which is the limit`);
+    }
+    this.indexByKey.set(idKey(label), this.count);
+    return this.labels.push(label.replace(WHOLE_NUMBER, "$1")) - 1;
+  }
+
+  /** Numbers go by value, so that n2 comes before n10; ids of one length, such as EUI-64s, go by letter. */
+  sorted(): { labels: string[]; addressOf: Uint16Array; indexAt: number[] } {
+    const keys = [...this.indexByKey.keys()];
+    const isOneLength = keys.every((key) => key.length === keys[0].length);
+    const ranks = isOneLength ? keys : keys.map((key) => key.replace(/\d+/g, (digits) => digits.padStart(16, "0")));
+    const indexAt = keys
+      .map((_, index) => index)
+      .sort((a, b) => (ranks[a] < ranks[b] ? -1 : Number(ranks[a] > ranks[b])));
+    const addressOf = new Uint16Array(keys.length);
+    for (const [address, index] of indexAt.entries()) addressOf[index] = address;
+    return { labels: indexAt.map((index) => this.labels[index]), addressOf, indexAt };
+  }
+}

@@ -1,0 +1,178 @@
+import { CsvError, parse } from "csv-parse/sync";
+import { type InputError, quote } from "../../kernel/errors.js";
+import { type DecimalMark, looksNumeric, markProvedBy, readNumber } from "../../kernel/numbers.js";
+import { errorIn } from "../../kernel/text.js";
+
+export interface Row {
+  readonly line: number;
+  /** Trimmed, without empty cells at the end. */
+  readonly cells: readonly string[];
+}
+
+const SPACES = " ";
+// Where two split a file equally well, the earlier one wins.
+const SEPARATORS = [";", "\t", "|", ",", SPACES];
+const SAMPLE_LINES = 200;
+const LONGEST_LINE = 65_536;
+const COMMENT = /^"?(?:#|%|\/\/)/;
+
+/** Visits each line that has anything on it, until `visit` returns false. */
+export function forEachLine(text: string, visit: (content: string, line: number) => boolean | undefined): void {
+  const lineBreak = /\r\n?|\n/g;
+  for (let start = 0, line = 1; start < text.length; line++) {
+    const code = text.charCodeAt(start);
+    if (code === 10 || code === 13) {
+      start += code === 13 && text.charCodeAt(start + 1) === 10 ? 2 : 1;
+      continue;
+    }
+    lineBreak.lastIndex = start;
+    const found = lineBreak.exec(text);
+    if (visit(text.slice(start, found?.index), line) === false) return;
+    start = found === null ? text.length : lineBreak.lastIndex;
+  }
+}
+
+function split(content: string, separator: string): string[] {
+  if (separator === SPACES && !content.includes('"')) return content.trim().split(/\s+/);
+  if (!content.includes('"')) return content.split(separator);
+  const text = separator === SPACES ? content.trim().replace(/\s+/g, SPACES) : content;
+  return (
+    parse(text, { delimiter: separator, trim: separator !== SPACES && separator !== "\t", relax_quotes: true })[0] ?? []
+  );
+}
+
+function cellsOf(content: string, separator: string): string[] {
+  const note = content.includes("#") && !content.includes('"') ? content.search(/\s#(?:\s|$)|(?<=\d)\s#[^,;|]*$/) : -1;
+  const cells = split(note < 0 ? content : content.slice(0, note), separator);
+  for (let index = 0; index < cells.length; index++) cells[index] = cells[index].trim();
+  while (cells.at(-1) === "") cells.pop();
+  return cells;
+}
+
+export function numericCount(cells: readonly string[]): number {
+  return cells.filter(looksNumeric).length;
+}
+
+/** A text file of rows and columns, whatever separates them and however its numbers are written. */
+export class Table {
+  /** The first rows, to tell the format by. */
+  readonly sample: readonly Row[];
+  /** The comments among them, without their marks: one may be a header. */
+  readonly sampleComments: readonly Row[];
+  private readonly separator: string;
+  private readonly marginCells: number = 0;
+  private mark: DecimalMark | "unknown" | undefined;
+
+  constructor(
+    private readonly text: string,
+    readonly fileName: string,
+  ) {
+    const lines: [string, number][] = [];
+    const comments: [string, number][] = [];
+    forEachLine(text, (content, line) => {
+      this.checkLength(content, line);
+      const trimmed = content.trim();
+      if (COMMENT.test(trimmed))
+        comments[Math.min(comments.length, SAMPLE_LINES)] = [trimmed.replace(COMMENT, ""), line];
+      else if (/[^\s,;|"]/.test(trimmed)) lines.push([content, line]);
+      return lines.length < SAMPLE_LINES;
+    });
+    const scores = SEPARATORS.map((separator) =>
+      lines.reduce((score, [content]) => score + separatorScore(content, separator), 0),
+    );
+    this.separator = SEPARATORS[scores.indexOf(Math.max(...scores))];
+    // A table that was pasted away from a sheet's first column.
+    const margins = lines.map(([content, line]) => this.rowOf(content, line).cells.findIndex((cell) => cell !== ""));
+    this.marginCells = Math.max(0, Math.min(...margins.filter((margin) => margin >= 0), SAMPLE_LINES) % SAMPLE_LINES);
+    this.sample = lines.map(([content, line]) => this.rowOf(content, line)).filter((row) => row.cells.length > 0);
+    this.sampleComments = comments.map(([content, line]) => ({ line, cells: content.trim().split(/[\s,;|]+/) }));
+  }
+
+  /** Skips comments and empty rows. */
+  forEachRow(fromLine: number, visit: (row: Row) => unknown): void {
+    forEachLine(this.text, (content, line) => {
+      if (line < fromLine || COMMENT.test(content.trimStart())) return true;
+      this.checkLength(content, line);
+      const row = this.rowOf(content, line);
+      return row.cells.length === 0 || visit(row) !== false;
+    });
+  }
+
+  /** `what` names the value in messages. */
+  number(row: Row, column: number, what: string): number {
+    const cell = row.cells[column] ?? "";
+    if (cell === "") throw this.error(row, `${what} is blank`);
+    const withPoint = readNumber(cell, ".");
+    const hasOneReading = Number.isNaN(withPoint) || !/[.,]\d{3}$/.test(cell) || markProvedBy(cell) !== undefined;
+    const value = hasOneReading
+      ? Number.isNaN(withPoint)
+        ? readNumber(cell, ",")
+        : withPoint
+      : this.settle(row, cell);
+    if (!Number.isFinite(value)) throw this.error(row, `${what} is ${quote(cell)}, which is not a number`);
+    return value;
+  }
+
+  numberWithin(row: Row, column: number, what: string, low: number, high: number): number {
+    const value = this.number(row, column, what);
+    if (value < low || value > high) throw this.error(row, `${what} is ${value}; it must be from ${low} to ${high}`);
+    return value;
+  }
+
+  error(row: Row | undefined, message: string): InputError {
+    return errorIn(this.fileName, row?.line, message);
+  }
+
+  /** 1,234 and 1.234 each have two readings; the file's other numbers decide. */
+  private settle(row: Row, cell: string): number {
+    if (this.mark === undefined) {
+      let proved: DecimalMark | undefined;
+      this.forEachRow(1, ({ cells }) => {
+        for (const other of cells) proved ??= markProvedBy(other);
+        return proved === undefined;
+      });
+      this.mark = proved ?? "unknown";
+    }
+    if (this.mark === "unknown" && cell.includes(",")) {
+      throw this.error(
+        row,
+        `${cell} could be ${cell.replace(",", "")} or ${cell.replace(",", ".")}: write it as one of those`,
+      );
+    }
+    return readNumber(cell, this.mark === "," ? "," : ".");
+  }
+
+  private checkLength(content: string, line: number): void {
+    if (content.length > LONGEST_LINE)
+      throw errorIn(this.fileName, line, `the line is longer than ${LONGEST_LINE} characters`);
+  }
+
+  private rowOf(content: string, line: number): Row {
+    try {
+      // Files that mix tabs and spaces are common, and a line without a tab can only mean spaces.
+      const separator = this.separator === "\t" && !content.includes("\t") ? SPACES : this.separator;
+      const cells = cellsOf(content, separator);
+      return { line, cells: this.marginCells === 0 ? cells : cells.slice(this.marginCells) };
+    } catch (error) {
+      throw error instanceof CsvError
+        ? errorIn(this.fileName, line, "a quotation mark is out of place or not closed")
+        : error;
+    }
+  }
+}
+
+/** The right separator leaves numbers, and few cells that are neither a number nor one word. */
+function separatorScore(content: string, separator: string): number {
+  try {
+    const cells = cellsOf(content, separator).slice(0, 32);
+    const numeric = numericCount(cells);
+    // With "1 21,5 23,5", a comma would leave "5" and the like; what gives it away is the rest.
+    return numeric === 0
+      ? 0
+      : 1 +
+          (cells.length > 1 ? 1 : 0) -
+          (cells.some((cell) => /\d[\s;|]+[-+]?\d/.test(cell) && !looksNumeric(cell)) ? 2 : 0);
+  } catch {
+    return 0;
+  }
+}
