@@ -2,10 +2,11 @@
 
 import { EXPERIMENT_KEYS } from "./experiment/experiment.js";
 import type { SweepRow } from "./experiment/job.js";
-import { runSettings, type WarningHandler } from "./experiment/run.js";
+import { createSimulation, type SimulationOptions } from "./experiment/simulate.js";
 import { runSweep, type SweepOptions } from "./experiment/sweep.js";
 import type { Row } from "./scenario/row.js";
 import type { ScenarioSettings } from "./scenario/schema.js";
+import type { Simulation } from "./scenario/scripting/simulation.js";
 import { flatten } from "./scenario/settings.js";
 
 export { type Solution, schedule } from "./experiment/schedule.js";
@@ -13,7 +14,11 @@ export { InputError, RunError } from "./kernel/errors.js";
 export { FirmwareFault } from "./mote/motes.js";
 export type { Scheduler } from "./planning/planner.js";
 export type { Problem, Schedule, Task } from "./planning/problem.js";
-export type { Row, ScenarioSettings, SweepOptions, SweepRow };
+export type { NodeRow } from "./scenario/node-rows.js";
+export type { InjectOptions, LogEntry, MoteHandle } from "./scenario/scripting/mote-handle.js";
+export { NetworkBuilder, type NodeDetails } from "./scenario/scripting/network-builder.js";
+export type { SentFrame } from "./scenario/scripting/simulation.js";
+export type { Row, ScenarioSettings, Simulation, SimulationOptions, SweepOptions, SweepRow };
 
 type OneOrMany<Settings> = {
   [Key in keyof Settings]?: NonNullable<Settings[Key]> extends readonly unknown[]
@@ -26,18 +31,18 @@ type OneOrMany<Settings> = {
 /** A scenario in which any value may be a list. `seeds: K` runs seeds 1 to K. */
 export type ExperimentSettings = OneOrMany<ScenarioSettings> & { seeds?: number };
 
-export interface RunOptions {
-  /** Hears of cut-off nodes and the like. By default they go to `console.warn`. */
-  readonly onWarning?: WarningHandler;
-}
-
 function printWarning(message: string): void {
   console.warn(`motesim: ${message}`);
 }
 
 /** One run, as `motesim run --json` gives it. */
-export async function run(settings: ScenarioSettings = {}, options: RunOptions = {}): Promise<Row> {
-  return (await runSettings(flatten(settings), options.onWarning ?? printWarning)).row;
+export async function run(settings: ScenarioSettings = {}, options: SimulationOptions = {}): Promise<Row> {
+  return (await simulate(settings, options)).run();
+}
+
+/** A run that waits at time 0 for a script to drive it. */
+export async function simulate(settings: ScenarioSettings = {}, options: SimulationOptions = {}): Promise<Simulation> {
+  return createSimulation(flatten(settings), options, options.onWarning ?? printWarning);
 }
 
 /** Every combination of the listed values, on worker threads. Returns the rows of `runs.csv`. */

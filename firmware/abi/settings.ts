@@ -22,6 +22,8 @@ export enum Setting {
   LaterBackoffMaxSteps,
   /** Busy samples that end a try; 0 for no limit. */
   BusyLimit,
+  /** The pause after a frame that went through, before the next back-off begins. */
+  FrameGapTicks,
   /** From a clear sample until the radio is done with the longest frame and its ack. */
   ExchangeTicks,
 
@@ -37,9 +39,13 @@ export enum Setting {
   NeighbourSlotCount,
 
   SyncIntervalMs,
-  /** 1 if the whole network booted at this instant, so that network time is 0 now. */
-  BootedInStep,
-  /** The root of a network that booted in step, and this mote's distance from it. */
+  /** 1 if the mote is handed the network time as it boots, in the next two words. */
+  KnowsTime,
+  BootTicksLow,
+  BootTicksHigh,
+  /** 1 if the mote has run before and lost its memory. */
+  HasRebooted,
+  /** The root that a mote which knows the time starts with, and its distance from it. */
   SyncRoot,
   SyncRootHops,
 

@@ -26,11 +26,10 @@ export function onBoot(): void {
 }
 
 function onJoined(): void {
-  if (hal.config(Setting.BootedInStep) === 0) {
-    // It cannot know what it sent before a reboot, so it sits out the round that is under way.
-    const roundTicks = i64(hal.config(Setting.DeadlineSlots)) * i64(hal.config(Setting.SlotTicks));
-    nextNumber = min(u32(networkClock.now() / roundTicks) + 1, rounds) * packetsPerTask;
-  }
+  const roundTicks = i64(hal.config(Setting.DeadlineSlots)) * i64(hal.config(Setting.SlotTicks));
+  // A rebooted mote cannot know what it has sent, so it sits out the round that is under way.
+  const firstRound = u32(networkClock.now() / roundTicks) + hal.config(Setting.HasRebooted);
+  nextNumber = min(firstRound, rounds) * packetsPerTask;
   sendOwnPacket();
 }
 

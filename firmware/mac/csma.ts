@@ -22,6 +22,7 @@ const laterMinTicks: u32 = hal.config(Setting.LaterBackoffMinTicks);
 const laterSteps: u32 = hal.config(Setting.LaterBackoffSteps);
 const laterMaxSteps: u32 = hal.config(Setting.LaterBackoffMaxSteps);
 const busyLimit: u32 = hal.config(Setting.BusyLimit);
+const frameGapTicks: i64 = hal.config(Setting.FrameGapTicks);
 const backoffTimer = createTimer();
 
 let onOutcome: (outcome: Outcome) => void = (): void => {};
@@ -33,6 +34,7 @@ let failures: u32 = 0;
 let busySamples: u32 = 0;
 let steps: u32 = 0;
 let giveUpAt: LocalTicks = 0;
+let quietUntil: LocalTicks = 0;
 
 export function start(outcomeHandler: (outcome: Outcome) => void): void {
   onOutcome = outcomeHandler;
@@ -64,8 +66,12 @@ export function failedTries(): u32 {
 }
 
 export function onSendDone(acked: bool): void {
-  if (acked || destinationOf(outgoing) === BROADCAST) onOutcome(Outcome.Sent);
-  else failTry(Outcome.NoAck);
+  if (!acked && destinationOf(outgoing) !== BROADCAST) {
+    failTry(Outcome.NoAck);
+    return;
+  }
+  if (frameGapTicks > 0) quietUntil = now() + frameGapTicks;
+  onOutcome(Outcome.Sent);
 }
 
 function beginTry(): void {
@@ -81,7 +87,7 @@ function failTry(outcome: Outcome): void {
 
 function backOff(minTicks: u32, stepCount: u32): void {
   const waitTicks = i64(minTicks) + ((i64(randomBelow(stepCount)) * i64(stepQ16) + 0x8000) >> 16);
-  startTimer(backoffTimer, min(now() + waitTicks, giveUpAt), onBackoffEnd);
+  startTimer(backoffTimer, min(max(now(), quietUntil) + waitTicks, giveUpAt), onBackoffEnd);
 }
 
 function onBackoffEnd(): void {

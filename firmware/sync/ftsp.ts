@@ -36,11 +36,11 @@ let outliers: i32 = 0;
 
 export function start(beaconHandler: () => void): void {
   onBeaconDue = beaconHandler;
-  if (hal.config(Setting.BootedInStep) !== 0) {
-    // The common boot is a pulse that everyone heard. The next needs up to an interval per hop to get here.
+  if (networkClock.timeAtBoot() >= 0) {
+    // That counts as a pulse. The next needs up to an interval per hop to get here.
     root = hal.config(Setting.SyncRoot);
     silentIntervals = root === ownAddress ? INTERVALS_A_NEW_ROOT_IS_DEAF : -i32(hal.config(Setting.SyncRootHops));
-    regression.add(0, 0);
+    regression.add(0, networkClock.timeAtBoot());
     networkClock.markSynchronised();
   }
   awaitInterval();
@@ -97,6 +97,8 @@ export function receiveStamp(stamp: usize): bool {
   pulse = theirPulse;
   // Hearing a higher root does not count, so that the lowest id takes over in the end.
   if (root < ownAddress) silentIntervals = 0;
+  // A rebooted root learns where its own pulses had got to, and nothing else.
+  if (root === ownAddress && networkClock.isSynchronised()) return false;
 
   const local = fromCounter(hal.radioReceivedTick());
   const time = timeOf(stamp);

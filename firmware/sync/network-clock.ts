@@ -2,6 +2,8 @@
 // Once synchronised it never runs backwards: it jumps up to an estimate that is ahead, and runs at half
 // speed until one that is behind catches up. It reads the larger of those two rising lines.
 
+import { Setting } from "../abi/settings";
+import * as hal from "../hal";
 import { LocalTicks, now as localNow } from "../os/clock";
 
 export type NetworkTicks = i64;
@@ -13,6 +15,12 @@ let anchorNetwork: NetworkTicks = 0;
 let skewQ32: i64 = 0;
 let slowedFromLocal: LocalTicks = 0;
 let slowedFromNetwork: NetworkTicks = 0;
+
+/** The network time at boot, or -1 if the mote was not handed it. */
+export function timeAtBoot(): NetworkTicks {
+  if (hal.config(Setting.KnowsTime) === 0) return -1;
+  return (i64(hal.config(Setting.BootTicksHigh)) << 32) | i64(hal.config(Setting.BootTicksLow));
+}
 
 export function isSynchronised(): bool {
   return synchronised;

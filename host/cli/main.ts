@@ -11,6 +11,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandFile
   run: ["Simulate one scenario", () => import("./run.js")],
   sweep: ["Run every combination of some settings, and write runs.csv", () => import("./sweep.js")],
   schedule: ["Solve a bare scheduling problem, with no radio", () => import("./schedule.js")],
+  topology: ["Generate, convert, describe and draw layouts", () => import("./topology.js")],
   firmware: ["Build your own firmware", () => import("./firmware.js")],
 };
 

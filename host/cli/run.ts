@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { runSettings } from "../experiment/run.js";
+import { LocalResources } from "../experiment/local-resources.js";
+import { runToEnd, worldFromSettings } from "../experiment/run.js";
 import { runSummary } from "../report/run-summary.js";
 import { KEYS } from "../scenario/keys.js";
 import { addScenarioFlags, printWarning, settingsFrom } from "./scenario-flags.js";
@@ -8,7 +9,9 @@ export function define(command: Command): void {
   command.argument("[scenario.yaml]", "Settings; flags override them").option("--json", "Print the result row as JSON");
   addScenarioFlags(command, KEYS);
   command.action(async (file: string | undefined, flags: { json?: boolean }) => {
-    const { row } = await runSettings(await settingsFrom(file, flags, KEYS, false), printWarning);
+    const row = runToEnd(
+      await worldFromSettings(await settingsFrom(file, flags, KEYS, false), new LocalResources(), printWarning),
+    );
     console.log(flags.json ? JSON.stringify(row) : runSummary(row));
   });
 }

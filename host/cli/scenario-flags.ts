@@ -45,11 +45,18 @@ export async function settingsFrom(
   for (const pair of [
     ["seed", "seeds"],
     ["area", "spacing"],
+    ["sink", "sinks"],
   ]) {
     if (pair.some((name) => texts.has(name))) for (const name of pair) settings.delete(name);
   }
   if (texts.has("topology")) for (const name of ["nodes", "area", "spacing", "format"]) settings.delete(name);
   for (const [name, text] of texts) {
+    if (keys.get(name)?.type === "array" && /^\s*[[{]/.test(text)) {
+      settings.set(name, {
+        value: (await import("../experiment/settings-file.js")).parseYaml(text, `--set ${name}`).content,
+      });
+      continue;
+    }
     const isList = text.includes(",") && name !== "seeds" && (isSweep || !keys.get(name)?.isPath);
     settings.set(name, { value: isList ? text.split(",").map((item) => item.trim()) : text });
   }

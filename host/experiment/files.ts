@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Bytes } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
@@ -41,4 +42,9 @@ export async function readInput(path: string, maxBytes: number = LIMITS.fileByte
   const bytes = Buffer.concat(chunks);
   if (bytes.length > maxBytes) throw tooLarge(path, maxBytes, "");
   return bytes[0] === 0x1f && bytes[1] === 0x8b ? unzip(bytes, path, maxBytes) : bytes;
+}
+
+/** Paths in a file are relative to that file. */
+export function besideFile(file: string, path: string): string {
+  return isAbsolute(path) ? path : join(dirname(file), path);
 }

@@ -3,7 +3,7 @@ import type { Resources } from "../scenario/resources.js";
 import type { Row } from "../scenario/row.js";
 import { valueAt } from "../scenario/settings.js";
 import type { Experiment } from "./experiment.js";
-import { runScenario } from "./run.js";
+import { runToEnd, worldFromScenario } from "./run.js";
 
 /** A result row, with a column for each key that the sweep varies. */
 export type SweepRow = Row & { readonly [variedKey: string]: string | number | boolean | null };
@@ -19,7 +19,7 @@ export async function runJob(experiment: Experiment, run: number, resources: Res
   const scenario = experiment.scenarioOf(run);
   const warnings: string[] = [];
   try {
-    const { row } = await runScenario(scenario, resources, (warning) => warnings.push(warning));
+    const row = runToEnd(await worldFromScenario(scenario, resources, (warning) => warnings.push(warning)));
     const { app, scheduler, nodes, packets, deadline, buffer, seed } = row;
     const varied = Object.fromEntries(experiment.variedKeys.map((key) => [key, valueAt(scenario, key)]));
     const inputs = { app, scheduler, nodes, packets, deadline, buffer, seed };

@@ -1,17 +1,22 @@
+import { join } from "node:path";
 import { bundledImage, imageFromBytes, plannerModule, remembered } from "../flash/images.js";
-import { VERSION } from "../flash/paths.js";
+import { PACKAGE_ROOT, VERSION } from "../flash/paths.js";
 import type { Bytes } from "../flash/store.js";
 import type { Image } from "../mote/image.js";
+import { NoiseModel } from "../radio/noise-model.js";
 import type { Resources } from "../scenario/resources.js";
 import type { Layout } from "../topology/layout.js";
 import type { Format } from "../topology/read/formats.js";
-import { readInput } from "./files.js";
+import { besideFile, readInput } from "./files.js";
+
+const BURSTY_TRACE = join(PACKAGE_ROOT, "topologies", "bursty-noise.txt");
 
 /** Resources from the disk. Each file is read once, so every run of a sweep sees the same bytes. */
 export class LocalResources implements Resources {
   readonly version = VERSION;
   readonly bundledImage = bundledImage;
   readonly planner = plannerModule;
+  private readonly noiseModels = new Map<string, Promise<NoiseModel>>();
   private readonly layouts = new Map<string, Promise<Layout>>();
 
   /** `files` holds what has been read, by path. A worker is given another thread's. */
@@ -20,7 +25,19 @@ export class LocalResources implements Resources {
   layout(path: string, format: Format | undefined): Promise<Layout> {
     return remembered(this.layouts, `${format}:${path}`, async () => {
       const { readLayout } = await import("../topology/read/index.js");
-      return readLayout(await this.bytesOf(path), path, format);
+      const openBeside = async (name: string): Promise<{ bytes: Bytes; path: string }> => {
+        const other = besideFile(path, name);
+        return { bytes: await this.bytesOf(other), path: other };
+      };
+      return readLayout(await this.bytesOf(path), path, openBeside, format);
+    });
+  }
+
+  noiseModel(path: string): Promise<NoiseModel> {
+    return remembered(this.noiseModels, path, async () => {
+      const { readNoiseTrace } = await import("../topology/read/noise-trace.js");
+      const bytes = path === "bursty" ? await readInput(BURSTY_TRACE) : await this.bytesOf(path);
+      return new NoiseModel(readNoiseTrace(bytes, path), path);
     });
   }
 

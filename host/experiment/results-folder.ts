@@ -5,14 +5,14 @@ import { writeWhole } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
 import { csvLines } from "../report/csv.js";
 import { KEYS } from "../scenario/keys.js";
+import { mapPaths } from "../scenario/settings.js";
 import type { Experiment } from "./experiment.js";
 import { fileError } from "./files.js";
 
 function experimentText(experiment: Experiment, directory: string): string {
   const settings = experiment.withDefaults();
-  const fromFolder = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(fromFolder) : typeof value === "string" ? relative(directory, value) : value;
-  for (const key of Object.keys(settings)) if (KEYS.get(key)?.isPath) settings[key] = fromFolder(settings[key]);
+  for (const [key, value] of Object.entries(settings))
+    settings[key] = mapPaths(value, KEYS.get(key) ?? {}, (path) => relative(directory, path));
   const document = new Document(settings);
   visit(document, {
     Seq(_key, list) {

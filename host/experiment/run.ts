@@ -2,24 +2,28 @@ import type { Resources } from "../scenario/resources.js";
 import { type Row, rowOf } from "../scenario/row.js";
 import { resolveScenario, type Scenario, unusedSettings } from "../scenario/scenario.js";
 import type { Settings } from "../scenario/settings.js";
+import { warningsOf } from "../scenario/warnings.js";
 import { createWorld, type World } from "../scenario/world.js";
-import { LocalResources } from "./local-resources.js";
 
 export type WarningHandler = (message: string) => void;
 
-export async function runScenario(
+export async function worldFromScenario(
   scenario: Scenario,
   resources: Resources,
   onWarning: WarningHandler,
-): Promise<{ row: Row; world: World }> {
+): Promise<World> {
   const world = await createWorld(scenario, resources);
-  for (const warning of world.warnings) onWarning(warning);
-  world.kernel.runUntil(world.workload.endNs);
-  return { row: rowOf(world), world };
+  for (const warning of warningsOf(world)) onWarning(warning);
+  return world;
 }
 
-export function runSettings(settings: Settings, onWarning: WarningHandler): ReturnType<typeof runScenario> {
+export function worldFromSettings(settings: Settings, resources: Resources, onWarning: WarningHandler): Promise<World> {
   const scenario = resolveScenario(settings);
   for (const warning of unusedSettings(settings, [scenario.app])) onWarning(warning);
-  return runScenario(scenario, new LocalResources(), onWarning);
+  return worldFromScenario(scenario, resources, onWarning);
+}
+
+export function runToEnd(world: World): Row {
+  world.kernel.runUntil(world.workload.endNs);
+  return rowOf(world);
 }

@@ -1,10 +1,10 @@
-import { dirname, isAbsolute, join } from "node:path";
-import { type Document, isCollection, isNode, LineCounter, parseDocument } from "yaml";
+import { type Document, isCollection, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { quote } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { decodeText, errorIn } from "../kernel/text.js";
 import { KEYS, type KeySchema } from "../scenario/keys.js";
-import { coerce, flatten, isGroup, type Setting } from "../scenario/settings.js";
-import { readInput } from "./files.js";
+import { flatten, isGroup, mapPaths, type Setting } from "../scenario/settings.js";
+import { besideFile, readInput } from "./files.js";
 
 function checkNesting(text: string, path: string): void {
   const bare = text.replace(/"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*/g, "");
@@ -23,18 +23,45 @@ function checkNesting(text: string, path: string): void {
 
 function contentOf(document: Document, path: string): unknown {
   try {
-    return document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {};
+    // An alias can make a value contain itself, which JSON refuses.
+    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {}));
   } catch (error) {
-    throw errorIn(path, undefined, `its aliases cannot be expanded: ${(error as Error).message}`);
+    throw errorIn(path, undefined, `its aliases cannot be expanded: ${(error as Error).message.split("\n")[0]}`);
   }
 }
 
-/** Paths in a file are relative to that file. */
-export function besideFile(file: string, value: unknown, key: KeySchema): unknown {
-  if (Array.isArray(value)) return value.map((item) => besideFile(file, item, key));
-  const isRelativePath =
-    key.isPath && typeof value === "string" && typeof coerce(value, key) === "string" && !isAbsolute(value);
-  return isRelativePath && value !== "" ? join(dirname(file), value) : value;
+/** The library's own check for repeated keys takes quadratic time. */
+function checkKeysDiffer(document: Document, errorAt: (offset: number, message: string) => Error): void {
+  visit(document, {
+    Map(_key, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) throw errorAt((isNode(key) && key.range?.[0]) || 0, "a key must be a plain name");
+        if (seen.has(key.value)) throw errorAt(key.range?.[0] ?? 0, `${quote(key.value)} is given twice`);
+        seen.add(key.value);
+      }
+    },
+  });
+}
+
+/** `name` is for messages. */
+export function parseYaml(
+  written: string,
+  name: string,
+): { content: unknown; originOf: (keyPath: string[]) => string } {
+  const text = written.replace(/\r\n?/g, "\n");
+  checkNesting(text, name);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
+  const errorAt = (offset: number, message: string): Error => errorIn(name, lineCounter.linePos(offset).line, message);
+  const [error] = document.errors;
+  if (error !== undefined) throw errorAt(error.pos[0], `this is not valid YAML: ${error.message}`);
+  checkKeysDiffer(document, errorAt);
+  const originOf = (keyPath: string[]): string => {
+    const node = isCollection(document.contents) ? document.getIn(keyPath, true) : undefined;
+    return isNode(node) && node.range ? `${name}:${lineCounter.linePos(node.range[0]).line}` : name;
+  };
+  return { content: contentOf(document, name), originOf };
 }
 
 /** Reads a scenario or experiment, in YAML or JSON. */
@@ -42,22 +69,11 @@ export async function readSettingsFile(
   path: string,
   keys: ReadonlyMap<string, KeySchema> = KEYS,
 ): Promise<Map<string, Setting>> {
-  const text = decodeText(await readInput(path, LIMITS.settingsFileBytes), path).replace(/\r\n?/g, "\n");
-  checkNesting(text, path);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-  const [error] = document.errors;
-  if (error !== undefined)
-    throw errorIn(path, lineCounter.linePos(error.pos[0]).line, `this is not valid YAML: ${error.message}`);
-  const content = contentOf(document, path);
+  const { content, originOf } = parseYaml(decodeText(await readInput(path, LIMITS.settingsFileBytes), path), path);
   if (!isGroup(content)) throw errorIn(path, undefined, 'it must hold keys and values, such as "nodes: 30"');
-
-  const originOf = (keyPath: string[]): string => {
-    const node = isCollection(document.contents) ? document.getIn(keyPath, true) : undefined;
-    return isNode(node) && node.range ? `${path}:${lineCounter.linePos(node.range[0]).line}` : path;
-  };
   const settings = flatten(content, originOf, keys);
-  for (const [key, { value, origin }] of settings)
-    settings.set(key, { value: besideFile(path, value, keys.get(key) ?? {}), origin });
+  for (const [key, { value, origin }] of settings) {
+    settings.set(key, { value: mapPaths(value, keys.get(key) ?? {}, (named) => besideFile(path, named)), origin });
+  }
   return settings;
 }

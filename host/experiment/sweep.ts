@@ -27,7 +27,9 @@ async function loadInputs(experiment: Experiment): Promise<LocalResources> {
   const resources = new LocalResources();
   for (const scenario of experiment.points()) {
     if (scenario.topology !== undefined) await resources.layout(scenario.topology, scenario.format);
-    await imageOf(scenario, resources);
+    if (typeof scenario.noise === "string") await resources.noiseModel(scenario.noise);
+    for (const { app = scenario.app, firmware } of [scenario, ...scenario.motes])
+      await imageOf({ app, firmware }, scenario, resources);
   }
   return resources;
 }

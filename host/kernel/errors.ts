@@ -11,15 +11,19 @@ export class RunError extends Error {
 }
 
 /** The end of a message about an unknown name: the nearest known one, or all of them. */
-export function suggest(unknown: string, known: readonly string[]): string {
+export function suggest(
+  unknown: string,
+  known: readonly string[],
+  otherwise = "see docs/scenario.md for the list",
+): string {
   const typed = unknown.toLowerCase().slice(0, 100);
   const longer = known.find((name) => name.endsWith(`.${typed}`) || name.startsWith(`${typed}_`));
-  const nearest = longer ?? closest(typed, known);
-  const isNear = longer !== undefined || distance(typed, nearest) <= Math.max(1, Math.floor(nearest.length / 3));
+  const lowered = known.map((name) => name.toLowerCase());
+  const nearest = longer ?? known[lowered.indexOf(closest(typed, lowered))];
+  const isNear =
+    longer !== undefined || distance(typed, nearest.toLowerCase()) <= Math.max(1, Math.floor(nearest.length / 3));
   const hint = isNear ? `did you mean ${nearest}?` : "";
-  return known.length > 12
-    ? hint || "see docs/scenario.md for the list"
-    : `choose from ${known.join(", ")}${hint && `; ${hint}`}`;
+  return known.length > 12 ? hint || otherwise : `choose from ${known.join(", ")}${hint && `; ${hint}`}`;
 }
 
 /** Users' text inside a message: short, on one line, and free of terminal control codes. */

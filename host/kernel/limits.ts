@@ -7,6 +7,8 @@ export const LIMITS = {
   settingsFileBytes: 2 ** 20,
   nestingDepth: 32,
   yamlAliases: 100,
+  lineCharacters: 65_536,
+  minNoiseSamples: 100,
   /** Whole nanoseconds stay exact in a double for a little longer than this. */
   runSeconds: 104 * 86_400,
   packetsPerNode: 2 ** 31 - 1,

@@ -37,6 +37,7 @@ export enum RadioState {
 export interface AirFrame {
   readonly sender: number;
   readonly channel: number;
+  readonly powerDbm: number;
   readonly startNs: number;
   /** Without the checksum. */
   readonly length: number;
@@ -44,6 +45,8 @@ export interface AirFrame {
   readonly bytes: Uint8Array;
   readonly words: Int32Array;
   readonly isAck: boolean;
+  /** The broadcast address, if it names none. */
+  readonly destination: number;
 }
 
 /** Nodes are given by address. The time of an event is the kernel's `nowNs`. */
@@ -55,8 +58,8 @@ export class Trace {
   readonly frameEnd = new TracePoint<AirFrame, number>();
   /** Receiver, frame. */
   readonly frameReceived = new TracePoint<number, AirFrame>();
-  /** Receiver, and a frame for it that it had locked on to and then lost to noise or other frames. */
-  readonly frameCorrupted = new TracePoint<number, AirFrame>();
+  /** Receiver, and a frame for it that it was listening to, and lost to other frames or to noise. */
+  readonly frameLost = new TracePoint<number, AirFrame>();
   /** Node, then the three arguments of `hal.trace`. */
   readonly firmware = new TracePoint<number, TraceEvent, number, number>();
   /** Node, a copy of the bytes. */

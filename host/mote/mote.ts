@@ -6,8 +6,8 @@ import type { Crystal } from "./crystal.js";
 /** The host's side of one mote. */
 export class Mote {
   isPowered = false;
-  /** Index into `core.words`. */
-  receiveWord = 0;
+  /** Index into `core.words`, or -1 until the firmware has named its buffer. */
+  receiveWord = -1;
   entropyDrawn = 0;
   config: Int32Array = new Int32Array(0);
 

@@ -2,7 +2,8 @@ import { Setting } from "../../firmware/abi/settings.js";
 import { RunError } from "../kernel/errors.js";
 import { type EventHandler, NS_PER_SECOND } from "../kernel/kernel.js";
 import { Random } from "../kernel/random.js";
-import type { Frame } from "../radio/frame.js";
+import { FRAME_BUFFER_BYTES, Frame } from "../radio/frame.js";
+import { dbmToAw } from "../radio/power.js";
 import type { RadioProfile } from "../radio/profile.js";
 import type { RadioOwners, Radios, RadioWorld } from "../radio/radios.js";
 import { Misuse } from "./abort.js";
@@ -11,6 +12,8 @@ import { Crystal, type CrystalModel } from "./crystal.js";
 import type { Image } from "./image.js";
 import { Mote } from "./mote.js";
 import { createHal } from "./platform.js";
+
+const INJECTED_DBM = -60;
 
 /** A mote's firmware went wrong, which ends the run. */
 export class FirmwareFault extends RunError {
@@ -66,6 +69,7 @@ export class Motes implements RadioOwners, EventHandler {
     this.halt(address);
     mote.isPowered = true;
     mote.config = config;
+    mote.receiveWord = -1;
     mote.core.reset();
     this.world.trace.power.emit(address, true);
     this.radios.powerOn(address, config[Setting.Channel], config[Setting.PowerDbm], config[Setting.CcaDbm]);
@@ -98,6 +102,17 @@ export class Motes implements RadioOwners, EventHandler {
     } finally {
       this.running = interrupted;
     }
+  }
+
+  /** Hands the firmware a frame that was never on the air. */
+  inject(address: number, bytes: Uint8Array): void {
+    if (!this.all[address].isPowered || this.all[address].receiveWord < 0) return;
+    const frame = new Frame(address, new ArrayBuffer(FRAME_BUFFER_BYTES), 0);
+    frame.bytes.set(bytes);
+    frame.length = bytes.length;
+    frame.startNs = this.world.kernel.nowNs;
+    this.radios.handedOverAw = dbmToAw(INJECTED_DBM);
+    this.onReceive(address, frame);
   }
 
   onEvent(address: number): void {

@@ -6,39 +6,53 @@ import { type LinkTable, NO_LINK } from "../topology/link-table.js";
 /** A link is usable if at least this share of its exchanges succeed. */
 export const USABLE_CHANCE = 0.5;
 
+export interface Station {
+  readonly channel: number;
+  readonly powerDbm: number;
+  /** False for a mote that runs an app of its own, and so carries nobody's packets. */
+  readonly takesPart: boolean;
+}
+
 /** How links fare with nobody else on the air. */
 export class LinkQuality {
-  private readonly powerAw: number;
+  readonly nodeCount: number;
+  private readonly powerAw: Float64Array;
+  private readonly frameChanceAt: (node: number, signalAw: number) => number;
+  private readonly ackChanceAt: (node: number, signalAw: number) => number;
 
   constructor(
-    readonly links: LinkTable,
-    private readonly noise: Noise,
-    private readonly profile: RadioProfile,
-    powerDbm: number,
-    private readonly payloadBytes: number,
+    private readonly linksByChannel: readonly LinkTable[],
+    private readonly stations: readonly Station[],
+    noise: Noise,
+    profile: RadioProfile,
+    payloadBytes: number,
   ) {
-    this.powerAw = dbmToAw(powerDbm);
+    this.nodeCount = stations.length;
+    this.powerAw = Float64Array.from(stations, (station) => dbmToAw(station.powerDbm));
+    this.frameChanceAt = noise.averageOf(profile.frameChance, payloadBytes, profile.airtimeNs(payloadBytes));
+    this.ackChanceAt = noise.averageOf(profile.ackChance, 0, 0);
+  }
+
+  /** The table of the node's own channel. */
+  linksOf(node: number): LinkTable {
+    return this.linksByChannel[this.stations[node].channel];
   }
 
   /** The chance that a frame arrives and its ack comes back. Below `USABLE_CHANCE` it is only a bound. */
-  exchangeChance(from: number, to: number, back: number = this.links.find(to, from)): number {
-    if (back === NO_LINK) return 0;
-    const { links, noise, profile } = this;
-    const ackAw = this.powerAw * links.gain[back];
-    const ackChance = links.delivery[back] * noise.meanOver(from, (noiseAw) => profile.ackChance(ackAw / noiseAw));
+  exchangeChance(from: number, to: number, back: number = this.linksOf(to).find(to, from)): number {
+    const [sender, receiver] = [this.stations[from], this.stations[to]];
+    if (back === NO_LINK || sender.channel !== receiver.channel || !sender.takesPart || !receiver.takesPart) return 0;
+    const links = this.linksOf(to);
+    const ackChance = links.delivery[back] * this.ackChanceAt(from, this.powerAw[to] * links.gain[back]);
     if (ackChance < USABLE_CHANCE) return ackChance;
     const out = links.find(from, to);
-    if (out === NO_LINK) return 0;
-    const frameAw = this.powerAw * links.gain[out];
-    return (
-      ackChance *
-      links.delivery[out] *
-      noise.meanOver(to, (noiseAw) => profile.frameChance(frameAw / noiseAw, this.payloadBytes))
-    );
+    return out === NO_LINK
+      ? 0
+      : ackChance * links.delivery[out] * this.frameChanceAt(to, this.powerAw[from] * links.gain[out]);
   }
 
   usableNextHops(from: number): number[] {
-    const { start, end, target } = this.links;
+    const { start, end, target } = this.linksOf(from);
     return [...target.subarray(start[from], end[from])].filter((to) => this.exchangeChance(from, to) >= USABLE_CHANCE);
   }
 }

@@ -17,7 +17,7 @@ export class RouteForest {
   private readonly queue: PriorityQueue;
 
   constructor(private readonly quality: LinkQuality) {
-    const { nodeCount } = quality.links;
+    const { nodeCount } = quality;
     this.parent = new Int32Array(nodeCount).fill(NO_NODE);
     this.root = new Int32Array(nodeCount).fill(NO_NODE);
     this.hops = new Int32Array(nodeCount);
@@ -28,7 +28,6 @@ export class RouteForest {
   /** Joins every node that has no path yet to the nearest of `roots` that it can reach. */
   growFrom(roots: readonly number[]): this {
     const { parent, root, hops, etx, queue, quality } = this;
-    const { start, end, target, gain } = quality.links;
     for (const node of roots) {
       etx[node] = 0;
       queue.set(node, 0);
@@ -36,6 +35,7 @@ export class RouteForest {
     while (queue.leastKey() < Number.POSITIVE_INFINITY) {
       const node = queue.pop();
       root[node] = parent[node] === NO_NODE ? node : root[parent[node]];
+      const { start, end, target, gain } = quality.linksOf(node);
       for (let back = start[node]; back < end[node]; back++) {
         const child = target[back];
         if (root[child] !== NO_NODE || etx[child] < etx[node] + 1) continue;
@@ -49,10 +49,6 @@ export class RouteForest {
       }
     }
     return this;
-  }
-
-  cutOffNodes(): number[] {
-    return [...this.root.keys()].filter((node) => this.root[node] === NO_NODE);
   }
 
   /** From the node to its root. */

@@ -1,7 +1,6 @@
+import { FIRST_CHANNEL, LAST_CHANNEL } from "../topology/layout.js";
 import type { LinkTable } from "../topology/link-table.js";
 
-export const FIRST_CHANNEL = 11;
-export const LAST_CHANNEL = 26;
 const SILENT = 0;
 
 /** The air: which frames are on it, and their summed power at each node, channel by channel. */
@@ -16,8 +15,11 @@ export class Medium {
   private readonly sendingOn: Uint8Array;
   private readonly sendingAw: Float64Array;
 
-  constructor(private readonly links: LinkTable) {
-    const { nodeCount } = links;
+  private readonly changesAfterFrame = new Map<number, (() => void)[]>();
+
+  /** Channels may share a table. */
+  constructor(private readonly linksByChannel: readonly LinkTable[]) {
+    const { nodeCount } = linksByChannel[FIRST_CHANNEL];
     this.listeningOn = new Uint8Array(nodeCount);
     this.reachedNode = new Uint16Array(nodeCount);
     this.reachedLink = new Int32Array(nodeCount);
@@ -29,8 +31,14 @@ export class Medium {
     }
   }
 
-  linksOn(_channel: number): LinkTable {
-    return this.links;
+  linksOn(channel: number): LinkTable {
+    return this.linksByChannel[channel];
+  }
+
+  /** Runs a change to a sender's links now or, since a frame keeps the links that it began with, as that ends. */
+  changeLinksOf(sender: number, change: () => void): void {
+    if (!this.isSending(sender)) change();
+    else this.changesAfterFrame.set(sender, [...(this.changesAfterFrame.get(sender) ?? []), change]);
   }
 
   /** By node, the power of all frames on the channel, asleep or not. */
@@ -53,7 +61,12 @@ export class Medium {
   end(sender: number): number {
     const channel = this.sendingOn[sender];
     this.sendingOn[sender] = SILENT;
-    return this.spread(sender, channel, -1);
+    const reached = this.spread(sender, channel, -1);
+    if (this.changesAfterFrame.size > 0) {
+      for (const change of this.changesAfterFrame.get(sender) ?? []) change();
+      this.changesAfterFrame.delete(sender);
+    }
+    return reached;
   }
 
   private spread(sender: number, channel: number, sign: number): number {

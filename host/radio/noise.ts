@@ -1,10 +1,18 @@
 import { dbmToAw } from "./power.js";
 
+/** A frame's chance, from its signal-to-noise power ratio at its start and at its end. */
+export type ChanceAtRatios = (startRatio: number, endRatio: number, payloadBytes: number) => number;
+
 export interface Noise {
-  /** Times never go back. */
-  levelAw(node: number, nowNs: number): number;
-  /** The mean of `outcome` over the levels that the node sees in the long run. */
-  meanOver(node: number, outcome: (levelAw: number) => number): number;
+  levelAw(node: number, timeNs: number): number;
+  /** When the level may next change; Infinity if never. */
+  nextChangeNs(timeNs: number): number;
+  /** Averages a chance over the long run, for frames of one length. The result takes a receiver and a power. */
+  averageOf(
+    chance: ChanceAtRatios,
+    payloadBytes: number,
+    airtimeNs: number,
+  ): (node: number, signalAw: number) => number;
 }
 
 export class ConstantNoise implements Noise {
@@ -18,7 +26,11 @@ export class ConstantNoise implements Noise {
     return this.floorAw[node];
   }
 
-  meanOver(node: number, outcome: (levelAw: number) => number): number {
-    return outcome(this.floorAw[node]);
+  nextChangeNs(): number {
+    return Number.POSITIVE_INFINITY;
+  }
+
+  averageOf(chance: ChanceAtRatios, payloadBytes: number): (node: number, signalAw: number) => number {
+    return (node, signalAw) => chance(signalAw / this.floorAw[node], signalAw / this.floorAw[node], payloadBytes);
   }
 }

@@ -1,3 +1,4 @@
+import type { ChanceAtRatios } from "./noise.js";
 import type { RadioOwners, Radios, RadioWorld } from "./radios.js";
 
 /** A profile's back-off, for the firmware's CSMA: each wait is a minimum plus a random number of steps. */
@@ -15,10 +16,15 @@ export interface Backoff {
 
 export interface RadioProfile {
   readonly backoff: Backoff;
+  readonly defaultCcaDbm: number;
+  /** The pause that a sender makes after a frame that went through. */
+  frameGapNs(payloadBytes: number): number;
+  /** Of a unicast. */
+  airtimeNs(payloadBytes: number): number;
   /** From the call to send until the radio is done, at the longest, with an ack requested. */
   exchangeNs(payloadBytes: number): number;
-  /** The chance that a frame alone on the air arrives, at a signal-to-noise power ratio. */
-  frameChance(ratio: number, payloadBytes: number): number;
-  ackChance(ratio: number): number;
+  /** The chance that a frame alone on the air arrives, given its signal-to-noise power ratio at each end. */
+  readonly frameChance: ChanceAtRatios;
+  readonly ackChance: ChanceAtRatios;
   createRadios(world: RadioWorld, owners: RadioOwners): Radios;
 }

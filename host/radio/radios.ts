@@ -2,14 +2,17 @@ import { Interface, RadioStatus } from "../../firmware/abi/interface.js";
 import type { EventHandler, EventId, Kernel } from "../kernel/kernel.js";
 import type { Random } from "../kernel/random.js";
 import { RadioState, type Trace } from "../kernel/trace.js";
+import { FIRST_CHANNEL, LAST_CHANNEL } from "../topology/layout.js";
 import { FRAME_BUFFER_BYTES, Frame, MIN_FRAME_BYTES } from "./frame.js";
-import { FIRST_CHANNEL, LAST_CHANNEL, type Medium } from "./medium.js";
+import type { Medium } from "./medium.js";
 import type { Noise } from "./noise.js";
 import { dbmToAw } from "./power.js";
 
 export const MIN_POWER_DBM = -40;
 export const MAX_POWER_DBM = 20;
 export const NOBODY = -1;
+// 5 dB over the noise.
+const CLEARLY_AUDIBLE_RATIO = 3.16;
 
 /** What the radios need from the motes that they belong to. */
 export interface RadioOwners {
@@ -38,6 +41,8 @@ export enum Phase {
 export abstract class Radios implements EventHandler {
   /** The power of the frame being handed to `onReceive`. */
   handedOverAw = 0;
+  /** By node, the frames handed to its firmware. */
+  readonly receivedCount: Float64Array;
   protected readonly kernel: Kernel;
   protected readonly trace: Trace;
   protected readonly medium: Medium;
@@ -76,6 +81,7 @@ export abstract class Radios implements EventHandler {
     this.firstEvent = this.frames.map((_, node) => world.kernel.createEvent(this, node))[0];
     this.phase = new Uint8Array(nodeCount);
     this.channel = new Uint8Array(nodeCount);
+    this.receivedCount = new Float64Array(nodeCount);
     this.acked = new Uint8Array(nodeCount);
     this.lockedOn = new Int32Array(nodeCount).fill(NOBODY);
     this.lockedAw = new Float64Array(nodeCount);
@@ -90,8 +96,14 @@ export abstract class Radios implements EventHandler {
   abstract onEvent(node: number): void;
   /** Moves to the profile's first busy phase. */
   protected abstract startSending(node: number): void;
-  /** The sender lost power in the middle of its frame. */
-  protected abstract abortFrame(sender: number): void;
+  /** The power on the air at a radio that is following a frame is about to change. */
+  protected beforeAirChanges(_node: number): void {}
+
+  /** For a jammer. Take away exactly what was added. */
+  addInterference(node: number, channel: number, changeAw: number): void {
+    if (this.lockedOn[node] !== NOBODY) this.beforeAirChanges(node);
+    this.medium.airOn(channel)[node] += changeAw;
+  }
 
   powerOn(node: number, channel: number, powerDbm: number, ccaDbm: number): void {
     this.phase[node] = Phase.Sleep;
@@ -118,6 +130,7 @@ export abstract class Radios implements EventHandler {
     if (powerDbm < MIN_POWER_DBM || powerDbm > MAX_POWER_DBM) return RadioStatus.BadArgument;
     if (this.phase[node] >= Phase.FirstBusy) return RadioStatus.Busy;
     this.channel[node] = channel;
+    this.frames[node].powerDbm = powerDbm;
     this.powerAw[node] = dbmToAw(powerDbm);
     this.ccaAw[node] = dbmToAw(ccaDbm);
     this.goDeaf(node);
@@ -150,12 +163,21 @@ export abstract class Radios implements EventHandler {
     if (stampOffset < 0 || (stampOffset > 0 && stampOffset + 4 > length)) return RadioStatus.BadArgument;
     if (this.phase[node] !== Phase.Listen)
       return this.phase[node] >= Phase.FirstBusy ? RadioStatus.Busy : RadioStatus.Asleep;
-    this.frames[node].load(source, firstWord, length);
-    this.frames[node].stampOffset = stampOffset;
+    this.frames[node].load(source, firstWord, length, stampOffset);
     this.acked[node] = 0;
     this.goDeaf(node);
     this.startSending(node);
     return RadioStatus.Ok;
+  }
+
+  /** The sender lost power in the middle of its frame. */
+  private abortFrame(sender: number): void {
+    for (const [node, locked] of this.lockedOn.entries()) {
+      if (locked === sender) this.lockedOn[node] = NOBODY;
+      else if (locked !== NOBODY) this.beforeAirChanges(node);
+    }
+    this.medium.end(sender);
+    this.handOver(this.frames[sender], 0);
   }
 
   protected enter(node: number, phase: number, durationNs: number): void {
@@ -201,12 +223,20 @@ export abstract class Radios implements EventHandler {
     return this.powerAw[sender] * this.medium.linksOn(this.channel[sender]).gain[link];
   }
 
+  /** For a frame that a listener never locked on to: it was lost, if it was for that node and strong enough. */
+  protected noteMissed(node: number, frame: Frame, signalAw: number): void {
+    if (frame.isAck || !this.isFor(node, frame)) return;
+    if (signalAw >= CLEARLY_AUDIBLE_RATIO * this.noise.levelAw(node, this.kernel.nowNs))
+      this.trace.frameLost.emit(node, frame);
+  }
+
   /** Gives a finished frame to the first `count` of `receivers`. */
   protected handOver(frame: Frame, count: number): void {
     const { receivers, owners, trace } = this;
     for (let index = 0; index < count; index++) {
       const node = receivers[index];
       if (trace.frameReceived.isWatched) trace.frameReceived.emit(node, frame);
+      this.receivedCount[node]++;
       this.handedOverAw = this.lockedAw[node];
       owners.onReceive(node, frame);
     }

@@ -48,14 +48,6 @@ class TossimRadios extends Radios {
     this.enter(node, TURNING_TO_SEND, TURNAROUND_NS);
   }
 
-  protected abortFrame(sender: number): void {
-    const reached = this.medium.end(sender);
-    for (const node of this.medium.reachedNode.subarray(0, reached)) {
-      if (this.lockedOn[node] === sender) this.lockedOn[node] = NOBODY;
-    }
-    this.handOver(this.frames[sender], 0);
-  }
-
   private passes(signalAw: number, againstAw: number): boolean {
     if (signalAw >= ALWAYS_RATIO * againstAw) return true;
     return signalAw > NEVER_RATIO * againstAw && this.coins.unit() < COIN.at(signalAw / againstAw);
@@ -97,13 +89,16 @@ class TossimRadios extends Radios {
     let received = 0;
     for (let index = 0; index < reached; index++) {
       const node = reachedNode[index];
-      if (lockedOn[node] !== sender) continue;
+      if (lockedOn[node] !== sender) {
+        if (this.trace.frameLost.isWatched) this.noteMissed(node, frame, this.medium.reachedAw[index]);
+        continue;
+      }
       lockedOn[node] = NOBODY;
       if (!this.isFor(node, frame)) continue;
       if (isIntact[node] === 1 && this.passes(lockedAw[node], noise.levelAw(node, nowNs) + air[node])) {
         receivers[received++] = node;
       } else {
-        this.trace.frameCorrupted.emit(node, frame);
+        this.trace.frameLost.emit(node, frame);
       }
     }
     if (frame.wantsAck && received > 0 && this.ackArrives(receivers[0], frame)) this.acked[sender] = 1;
@@ -135,8 +130,11 @@ export const tossim: RadioProfile = {
     laterMaxSteps: 140,
     busyLimit: 0,
   },
+  defaultCcaDbm: -72,
+  frameGapNs: () => 0,
+  airtimeNs: (payloadBytes) => airtimeNs(payloadBytes, true),
   exchangeNs: (payloadBytes) => 2 * TURNAROUND_NS + airtimeNs(payloadBytes, true),
-  frameChance: (ratio) => COIN.at(ratio) ** 2,
+  frameChance: (startRatio, endRatio) => COIN.at(startRatio) * COIN.at(endRatio),
   ackChance: (ratio) => COIN.at(ratio),
   createRadios: (world, owners) => new TossimRadios(world, owners),
 };

@@ -38,6 +38,12 @@ export function runSummary(row: Row): string {
   add("Buffers", row.buffer_mean, (shown) => `${shown} packets on average`);
   add("Frames", row.frames_sent, (shown) => `${shown} sent, ${withCommas(row.frames_received)} received`);
   add("Radio on", row.duty_cycle * 100, (shown) => `${shown}% of the time`);
+  add("Energy", row.energy_mj, (shown) => `${shown} mJ`);
+  add(
+    "Lifetime",
+    row.lifetime_days,
+    (shown) => `${shown} days, until the battery of node ${JSON.stringify(row.lifetime_node).slice(1, -1)} is empty`,
+  );
   add("Sync error", row.sync_error_us, (shown) => `${shown} µs`);
   lines.push(["Trace hash", row.trace_hash]);
   const scheduled = row.scheduler === null ? "" : ` with ${row.scheduler}`;

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { type KeyNotes, scenarioSchema } from "./schema.js";
+import { scenarioSchema } from "./schema.js";
+import type { KeyNotes } from "./schema-parts.js";
 
 /** The part of JSON Schema that the scenario's keys use. */
 export interface KeySchema extends Partial<KeyNotes> {
@@ -29,6 +30,11 @@ export function typesOf(key: KeySchema): string[] {
   return key.anyOf?.flatMap(typesOf) ?? [key.type ?? []].flat();
 }
 
+/** What the entries of a key's list are, if it takes one. */
+export function itemsOf(key: KeySchema): KeySchema | undefined {
+  return key.items ?? key.anyOf?.find((option) => option.items !== undefined)?.items;
+}
+
 export function choicesOf(key: KeySchema): readonly unknown[] | undefined {
   return key.enum ?? (key.const === undefined ? undefined : [key.const]);
 }
@@ -37,7 +43,7 @@ export function choicesOf(key: KeySchema): readonly unknown[] | undefined {
 export function describeValues(key: KeySchema): string {
   const choices = choicesOf(key);
   if (choices !== undefined) return choices.join(", ");
-  if (key.anyOf !== undefined) return key.isPath ? key.anyOf.map(describeValues).join(", or ") : "a node's id";
+  if (key.takes !== undefined) return key.takes;
   if (key.type === "boolean") return "true or false";
   if (key.type === "array") return "a list";
   if (key.type === "object") return `an entry with ${Object.keys(key.properties ?? {}).join(", ")}`;

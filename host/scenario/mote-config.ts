@@ -2,6 +2,7 @@ import { Setting } from "../../firmware/abi/settings.js";
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { filledFrom } from "../kernel/priority-queue.js";
 import { PROFILES } from "../radio/profiles.js";
+import type { Network } from "./network.js";
 import type { Scenario } from "./scenario.js";
 
 function ticksIn(durationNs: number, scenario: Scenario): number {
@@ -16,12 +17,14 @@ export function exchangeTicksOf(scenario: Scenario): number {
 export class MoteConfig {
   words: Int32Array = new Int32Array(Setting.Count);
 
-  constructor(scenario: Scenario, address: number, bootsInStep: boolean) {
-    const { backoff } = PROFILES[scenario.radio];
+  constructor(scenario: Scenario, network: Network, address: number, hasRebooted: boolean) {
+    const { backoff, frameGapNs } = PROFILES[scenario.radio];
+    const role = network.roles[address];
     this.set(Setting.Address, address);
+    this.set(Setting.Sink, role.isSink ? address : network.sinks[0]);
     this.set(Setting.TickHz, scenario.clock.tick_hz);
-    this.set(Setting.Channel, scenario.channel);
-    this.set(Setting.PowerDbm, scenario.power);
+    this.set(Setting.Channel, role.channel);
+    this.set(Setting.PowerDbm, role.powerDbm);
     this.set(Setting.CcaDbm, scenario.csma.cca_dbm);
     this.set(Setting.PayloadBytes, scenario.payload);
     this.set(Setting.Retries, scenario.csma.retries);
@@ -32,8 +35,9 @@ export class MoteConfig {
     this.set(Setting.LaterBackoffSteps, backoff.laterSteps);
     this.set(Setting.LaterBackoffMaxSteps, backoff.laterMaxSteps);
     this.set(Setting.BusyLimit, backoff.busyLimit);
+    this.set(Setting.FrameGapTicks, Math.round(ticksIn(frameGapNs(scenario.payload), scenario)));
     this.set(Setting.ExchangeTicks, exchangeTicksOf(scenario));
-    this.set(Setting.BootedInStep, bootsInStep ? 1 : 0);
+    this.set(Setting.HasRebooted, hasRebooted ? 1 : 0);
   }
 
   set(setting: Setting, value: number): void {

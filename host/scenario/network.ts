@@ -1,127 +1,169 @@
-import { InputError, quote, withCommas } from "../kernel/errors.js";
+import { InputError, withCommas } from "../kernel/errors.js";
 import { Random } from "../kernel/random.js";
 import { LinkQuality } from "../planning/link-quality.js";
-import { RouteForest } from "../planning/routes.js";
+import { NO_NODE, RouteForest } from "../planning/routes.js";
 import { ConstantNoise, type Noise } from "../radio/noise.js";
+import type { NoiseModel } from "../radio/noise-model.js";
 import { PROFILES } from "../radio/profiles.js";
+import { TraceNoise } from "../radio/trace-noise.js";
 import { generateLayout, isDrawnAtRandom } from "../topology/generate.js";
-import type { Layout } from "../topology/layout.js";
-import type { LinkTable } from "../topology/link-table.js";
-import { LogNormalShadowing, linksFromPositions } from "../topology/propagation.js";
-import { idKey } from "../topology/read/node-ids.js";
+import { LAST_CHANNEL, type Layout } from "../topology/layout.js";
+import { LinkList, type LinkTable } from "../topology/link-table.js";
+import { LogNormalShadowing, type Propagation, unitDiskPropagation } from "../topology/propagation.js";
+import { Terrain } from "../topology/terrain.js";
 import type { Resources } from "./resources.js";
-import { DEFAULT_NOISE_DBM, type Scenario } from "./scenario.js";
+import { Directory, type Role, rolesOf } from "./roles.js";
+import type { Scenario } from "./scenario.js";
 
+const DEFAULT_NOISE_DBM = -105;
 // Redrawing stops once it has placed this many nodes, or after `MIN_DRAWS` if that is more.
 const NODES_TO_DRAW = 60_000;
 const MIN_DRAWS = 5;
 
-/** A layout with its links and noise: the world before any mote is switched on. */
+/** A layout with its links, noise and roles: the world before any mote is switched on. */
 export class Network {
   readonly nodeCount: number;
   readonly labels: readonly string[];
+  readonly directory: Directory;
+  readonly roles: readonly Role[];
+  readonly sinks: readonly number[];
+  /** The nodes that take part and are no sink. */
+  readonly sources: readonly number[];
+  readonly channel: number;
   readonly noiseFloorDbm: Float64Array;
-  readonly links: LinkTable;
   readonly noise: Noise;
+  /** By receiver, the weakest link that is kept. */
+  readonly minGainDb: Float64Array;
+  /** Missing where the links do not come from positions. */
+  readonly terrain?: Terrain;
+  readonly linksByChannel: readonly LinkTable[];
   readonly quality: LinkQuality;
-  readonly sink: number;
-  private addressByKey?: Map<string, number>;
   private knownRoutes?: RouteForest;
 
-  /** `draw` numbers the layouts drawn for one seed. */
   constructor(
     readonly layout: Layout,
     scenario: Scenario,
-    draw: number,
+    noiseModel: NoiseModel | undefined,
   ) {
-    const { links, seed } = scenario;
     this.labels = layout.labels;
     this.nodeCount = layout.labels.length;
-    this.sink = scenario.sink === undefined ? 0 : this.addressOf(scenario.sink, "sink");
+    this.directory = new Directory(layout.labels);
+    this.channel = channelOf(layout, scenario);
+    this.roles = rolesOf(scenario, this.directory, this.channel);
+    this.sinks = [...this.roles.keys()].filter((node) => this.roles[node].isSink);
+    this.sources = [...this.roles.keys()].filter((node) => this.roles[node].takesPart && !this.roles[node].isSink);
 
-    const variation = hardwareVariation(links, this.nodeCount, new Random(seed, "hardware"));
-    this.noiseFloorDbm = variation.floorDb.map((offsetDb, node) => {
+    const propagation = propagationOf(layout, scenario);
+    this.noiseFloorDbm = Float64Array.from(layout.labels, (_, node) => {
       const ownDbm = layout.noiseFloorDbm?.[node] ?? Number.NaN;
-      return (scenario.noise ?? (Number.isNaN(ownDbm) ? DEFAULT_NOISE_DBM : ownDbm)) + (layout.links ? 0 : offsetDb);
+      const baseDbm =
+        typeof scenario.noise === "number" ? scenario.noise : Number.isNaN(ownDbm) ? DEFAULT_NOISE_DBM : ownDbm;
+      return noiseModel?.floorDbm ?? baseDbm + (propagation?.floorOffsetDb(node) ?? 0);
     });
-    this.noise = new ConstantNoise(this.noiseFloorDbm);
+    this.noise =
+      noiseModel === undefined
+        ? new ConstantNoise(this.noiseFloorDbm)
+        : new TraceNoise(noiseModel, this.nodeCount, scenario.seed);
 
-    const minGainDb = this.noiseFloorDbm.map((floorDbm) => floorDbm - links.cutoff_db - scenario.power);
-    const pathLoss = {
-      exponent: links.exponent,
-      referenceLossDb: links.reference_loss_db,
-      referenceM: links.reference_m,
-      shadowingDb: links.shadowing_db,
-      rangeM: links.range_m,
-    };
-    const propagation = new LogNormalShadowing(pathLoss, variation.powerDb, seed, draw);
-    this.links = (layout.links ?? linksFromPositions(layout.positions ?? [], propagation, minGainDb)).toTable(
-      minGainDb,
+    const topPowerDbm = this.roles.reduce((top, role) => Math.max(top, role.powerDbm), Number.NEGATIVE_INFINITY);
+    this.minGainDb = this.noiseFloorDbm.map((floorDbm) => floorDbm - scenario.links.cutoff_db - topPowerDbm);
+    this.terrain = propagation && new Terrain(layout.positions ?? [], propagation, this.minGainDb);
+    const common = (this.terrain?.allLinks() ?? layout.links)?.toTable(this.minGainDb);
+    this.linksByChannel = Array.from(
+      { length: LAST_CHANNEL + 1 },
+      (_, channel) => common ?? (layout.trace?.firstLinks.get(channel) ?? new LinkList()).toTable(this.minGainDb),
     );
-    this.quality = new LinkQuality(this.links, this.noise, PROFILES[scenario.radio], scenario.power, scenario.payload);
+    this.quality = new LinkQuality(
+      this.linksByChannel,
+      this.roles,
+      this.noise,
+      PROFILES[scenario.radio],
+      scenario.payload,
+    );
   }
 
-  /** The least-ETX tree to the sink. */
+  /** Of the network's own channel. */
+  get links(): LinkTable {
+    return this.linksByChannel[this.channel];
+  }
+
+  /** Each node's least-ETX path to a sink, over the links as they stood when this was first asked for. */
   get routes(): RouteForest {
-    this.knownRoutes ??= new RouteForest(this.quality).growFrom([this.sink]);
+    this.knownRoutes ??= new RouteForest(this.quality).growFrom(this.sinks);
     return this.knownRoutes;
   }
 
-  /** `role` says, in a message, what asked for the node. */
-  addressOf(id: string | number, role: string): number {
-    this.addressByKey ??= new Map(this.labels.map((label, address) => [idKey(label), address]));
-    const address = this.addressByKey.get(idKey(String(id).trim()));
-    if (address !== undefined) return address;
-    throw new InputError(
-      `${role} ${quote(String(id))} is not a node of the network, whose ids run from ${quote(this.labels[0])} to ${quote(this.labels.at(-1))}`,
-    );
-  }
-
-  /** For a warning: the first ids, and how many more there are. */
-  nameNodes(addresses: readonly number[]): string {
-    const shown = addresses.slice(0, 100).map((address) => JSON.stringify(this.labels[address]).slice(1, -1));
-    return (
-      shown.join(", ") +
-      (addresses.length > shown.length ? ` and ${withCommas(addresses.length - shown.length)} more` : "")
-    );
+  cutOffSources(): number[] {
+    return this.sources.filter((node) => this.routes.root[node] === NO_NODE);
   }
 }
 
-/** Each node's offsets of noise floor and output power, bivariate normal as in LinkLayerModel. */
-function hardwareVariation(
-  links: Scenario["links"],
-  nodeCount: number,
-  random: Random,
-): Record<"floorDb" | "powerDb", Float64Array> {
-  const floorSigma = Math.sqrt(links.floor_variance);
-  const sharedSigma = floorSigma === 0 ? 0 : links.covariance / floorSigma;
-  const ownSigma = Math.sqrt(Math.max(0, links.power_variance - sharedSigma ** 2));
-  const floorDb = new Float64Array(nodeCount);
-  const powerDb = new Float64Array(nodeCount);
-  for (let node = 0; node < nodeCount; node++) {
-    const shared = random.normal();
-    floorDb[node] = floorSigma * shared;
-    powerDb[node] = sharedSigma * shared + ownSigma * random.normal();
-  }
-  return { floorDb, powerDb };
-}
-
-function generateNetwork(scenario: Scenario, nodeCount: number): Network {
-  const { shape, columns, clusters, connected } = scenario.layout;
-  const sideM = scenario.area ?? (scenario.spacing ?? 0) * Math.sqrt(nodeCount);
-  const field = { nodeCount, sideM, spacingM: scenario.spacing, columns, clusters };
-  const random = new Random(scenario.seed, "layout");
-  const maxDraws = Math.max(MIN_DRAWS, Math.ceil(NODES_TO_DRAW / nodeCount));
-  for (let draw = 0; draw < maxDraws; draw++) {
-    const network = new Network(generateLayout(shape, field, random), scenario, draw);
-    if (!connected || !isDrawnAtRandom(shape) || network.routes.cutOffNodes().length === 0) return network;
-  }
+function channelOf({ trace }: Layout, scenario: Scenario): number {
+  const measured = [...(trace?.firstLinks.keys() ?? [])];
+  const channel = scenario.channel ?? measured.at(-1) ?? LAST_CHANNEL;
+  if (trace === undefined || measured.includes(channel)) return channel;
   throw new InputError(
-    `none of ${withCommas(maxDraws)} layouts of ${withCommas(nodeCount)} nodes in a ${withCommas(sideM)} m field is connected: shrink the area or spacing, lower the noise, or --set layout.connected=false`,
+    `${scenario.topology} has no measurements on channel ${channel}: choose from ${measured.join(", ")}`,
+  );
+}
+
+function propagationOf(layout: Layout, { links, seed }: Scenario): Propagation | undefined {
+  if (layout.links !== undefined || layout.trace !== undefined) return undefined;
+  if (layout.unitDisk !== undefined) return unitDiskPropagation(layout.unitDisk);
+  return new LogNormalShadowing({ ...links, ...layout.pathLoss }, layout.labels.length, seed);
+}
+
+/** Draws layouts until one is connected. Undefined if none is. */
+function drawNetwork(
+  scenario: Scenario,
+  noiseModel: NoiseModel | undefined,
+  mustConnect: boolean,
+): Network | undefined {
+  const { nodes: nodeCount = 0, spacing, layout } = scenario;
+  const field = {
+    ...layout,
+    nodeCount,
+    sideM: scenario.area ?? (spacing ?? 0) * Math.sqrt(nodeCount),
+    spacingM: spacing,
+  };
+  const random = new Random(scenario.seed, "layout");
+  for (let draw = 0; draw < Math.max(MIN_DRAWS, NODES_TO_DRAW / nodeCount); draw++) {
+    const network = new Network(generateLayout(layout.shape, field, random), scenario, noiseModel);
+    if (!mustConnect || network.cutOffSources().length === 0) return network;
+  }
+  return undefined;
+}
+
+function generateNetwork(scenario: Scenario, noiseModel: NoiseModel | undefined): Network {
+  const connected = drawNetwork(
+    scenario,
+    noiseModel,
+    scenario.layout.connected && isDrawnAtRandom(scenario.layout.shape),
+  );
+  if (connected !== undefined) return connected;
+  // What such noise does to the usual network is a fair question, so it gets an answer.
+  const usual =
+    scenario.noise === undefined ? undefined : drawNetwork({ ...scenario, noise: undefined }, undefined, true);
+  if (usual !== undefined) {
+    const warnings = [
+      "no layout of this field is connected under this noise, so it is the one that the seed gives without: shrink the area or spacing",
+    ];
+    return new Network({ ...usual.layout, warnings }, scenario, noiseModel);
+  }
+  const any = scenario.app === "collect" ? undefined : drawNetwork(scenario, noiseModel, false);
+  if (any !== undefined) return any;
+  throw new InputError(
+    `no layout drawn of ${withCommas(scenario.nodes ?? 0)} nodes in this field is connected: shrink the area or spacing, or --set layout.connected=false`,
   );
 }
 
 export async function createNetwork(scenario: Scenario, resources: Resources): Promise<Network> {
-  if (scenario.topology === undefined) return generateNetwork(scenario, scenario.nodes ?? 0);
-  return new Network(await resources.layout(scenario.topology, scenario.format), scenario, 0);
+  const noiseModel = typeof scenario.noise === "string" ? await resources.noiseModel(scenario.noise) : undefined;
+  if (scenario.topology === undefined) return generateNetwork(scenario, noiseModel);
+  const layout = await resources.layout(scenario.topology, scenario.format);
+  return new Network(
+    { ...layout, positions: layout.place?.(new Random(scenario.seed, "layout")) ?? layout.positions },
+    scenario,
+    noiseModel,
+  );
 }

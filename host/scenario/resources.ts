@@ -1,5 +1,6 @@
 import type { BundledSpec } from "../flash/images.js";
 import type { Image } from "../mote/image.js";
+import type { NoiseModel } from "../radio/noise-model.js";
 import type { Layout } from "../topology/layout.js";
 import type { Format } from "../topology/read/formats.js";
 
@@ -7,6 +8,7 @@ import type { Format } from "../topology/read/formats.js";
 export interface Resources {
   readonly version: string;
   layout(path: string, format: Format | undefined): Promise<Layout>;
+  noiseModel(path: string): Promise<NoiseModel>;
   userImage(path: string): Promise<Image>;
   bundledImage(spec: BundledSpec): Promise<Image>;
   planner(): Promise<WebAssembly.Module>;

@@ -1,4 +1,6 @@
+import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { FATES, type FateName } from "./metrics/ledger.js";
+import { type NodeRow, nodeRowsOf } from "./node-rows.js";
 import type { World } from "./world.js";
 
 /** One run's result; docs/results.md defines each column. Null means that it does not apply. */
@@ -25,27 +27,32 @@ export interface Row extends Record<FateName, number> {
   frames_sent: number;
   frames_received: number;
   duty_cycle: number;
+  energy_mj: number;
+  lifetime_days: number | null;
+  lifetime_node: string | null;
   sync_error_us: number | null;
   trace_hash: string;
 }
 
-function sum(values: Iterable<number>): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
-}
-
-export function rowOf({ scenario, network, workload, metrics, version, firmwareHash }: World): Row {
-  const { ledger, latencies, radioTime, air } = metrics;
+export function rowOf(world: World): Row {
+  const { scenario, network, workload, metrics, kernel } = world;
+  const { ledger, latencies, air } = metrics;
   const { slots } = workload;
   const ifSlotted = <Value>(value: Value): Value | null => (slots === undefined ? null : value);
-  const fatesByNode = network.labels.map((_, node) => ledger.fatesOf(node));
-  const fates = Object.fromEntries(FATES.map((fate) => [fate, sum(fatesByNode.map((own) => own[fate]))])) as Record<
-    FateName,
-    number
-  >;
-  const generated = sum(Object.values(fates));
-  const nodeYields = fatesByNode.map((own) => own.delivered / sum(Object.values(own))).filter(Number.isFinite);
+  const nodes = nodeRowsOf(world);
+  const total = (
+    column: FateName | "generated" | "frames_sent" | "frames_received" | "duty_cycle" | "energy_mj",
+    among = nodes,
+  ): number => among.reduce((sum, node) => sum + node[column], 0);
+  const takingPart = nodes.filter((node) => node.role !== "background");
+  const leastBy = (column: "yield" | "lifetime_days"): NodeRow | undefined =>
+    takingPart.reduce<NodeRow | undefined>(
+      (least, node) => ((node[column] ?? Infinity) < (least?.[column] ?? Infinity) ? node : least),
+      undefined,
+    );
+  const [generated, delivered, firstEmpty] = [total("generated"), total("delivered"), leastBy("lifetime_days")];
+  // A script may ask before the run's end, or after it.
+  const workedS = kernel.nowNs === workload.endNs ? workload.workingS : kernel.nowNs / NS_PER_SECOND;
 
   return {
     app: scenario.app,
@@ -55,22 +62,25 @@ export function rowOf({ scenario, network, workload, metrics, version, firmwareH
     deadline: ifSlotted(scenario.deadline),
     buffer: ifSlotted(scenario.buffer),
     seed: scenario.seed,
-    version,
-    firmware_hash: firmwareHash,
+    version: world.version,
+    firmware_hash: [...new Set(nodes.map((node) => node.firmware_hash))].join("+"),
     generated,
-    ...fates,
-    yield: generated === 0 ? null : fates.delivered / generated,
-    throughput_pps: fates.delivered / workload.workingS,
-    delay_slots: fates.delivered === 0 ? null : ifSlotted(metrics.arrivalSlotSum / fates.delivered),
+    ...(Object.fromEntries(FATES.map((fate) => [fate, total(fate)])) as Record<FateName, number>),
+    yield: generated === 0 ? null : delivered / generated,
+    throughput_pps: delivered === 0 ? 0 : delivered / workedS,
+    delay_slots: delivered === 0 ? null : ifSlotted(metrics.arrivalSlotSum / delivered),
     peak_load: slots?.peakLoad ?? null,
-    buffer_mean: ifSlotted(ledger.meanBuffered() / (network.nodeCount - 1)),
+    buffer_mean: ifSlotted(ledger.meanBuffered() / Math.max(1, network.sources.length)),
     latency_p50_s: latencies.percentileS(50),
     latency_p95_s: latencies.percentileS(95),
-    worst_node_yield: nodeYields.length === 0 ? null : nodeYields.reduce((a, b) => Math.min(a, b)),
+    worst_node_yield: leastBy("yield")?.yield ?? null,
     cut_off_nodes: workload.cutOff?.nodes.length ?? 0,
-    frames_sent: sum(air.sentBy),
-    frames_received: air.framesReceived,
-    duty_cycle: sum(network.labels.map((_, node) => radioTime.dutyCycle(node))) / network.nodeCount,
+    frames_sent: total("frames_sent"),
+    frames_received: total("frames_received"),
+    duty_cycle: total("duty_cycle", takingPart) / takingPart.length,
+    energy_mj: total("energy_mj", takingPart),
+    lifetime_days: firstEmpty?.lifetime_days ?? null,
+    lifetime_node: firstEmpty?.node ?? null,
     sync_error_us: metrics.syncError?.meanUs() ?? null,
     trace_hash: air.traceHash(),
   };

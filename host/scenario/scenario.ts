@@ -1,6 +1,8 @@
 import type * as z from "zod";
 import { quote, suggest } from "../kernel/errors.js";
 import type { Scheduler } from "../planning/planner.js";
+import { PROFILES } from "../radio/profiles.js";
+import { complaintAbout } from "./event-schema.js";
 import { choicesOf, describeValues, KEYS, type KeySchema } from "./keys.js";
 import { scenarioSchema } from "./schema.js";
 import { coerce, nest, type Settings, settingError } from "./settings.js";
@@ -11,27 +13,50 @@ type Parsed = z.output<typeof scenarioSchema>;
 export type Scenario = Parsed & {
   readonly scheduler: Scheduler;
   readonly guard_s: number;
-  readonly csma: Parsed["csma"] & { readonly retries: number };
+  readonly csma: Parsed["csma"] & { readonly retries: number; readonly cca_dbm: number };
 };
-
-export const DEFAULT_NOISE_DBM = -105;
 
 export function describeBadValue(name: string, key: KeySchema, value: unknown): string {
   const choices = choicesOf(key)?.map(String);
   if (choices !== undefined && typeof value === "string")
     return `unknown ${name} ${quote(value)}: ${suggest(value, choices)}`;
-  const isList = key.type !== "array" && (Array.isArray(value) || (typeof value === "string" && value.includes(",")));
+  const isList =
+    KEYS.has(name) &&
+    key.type !== "array" &&
+    (Array.isArray(value) || (typeof value === "string" && value.includes(",")));
   const found = value === null || value === undefined || value === "" ? "has no value" : `is ${quote(value)}`;
-  return `${name} ${found}; it must be ${describeValues(key)}${isList ? ". Only a sweep takes a list" : ""}`;
+  return `${name} ${found}; it must be ${describeValues(key)}${isList ? (name === "sink" ? ". For several, use sinks" : ". Only a sweep takes a list") : ""}`;
 }
 
 function parse(settings: Settings): Parsed {
   const values = new Map([...settings].map(([name, { value }]) => [name, coerce(value, KEYS.get(name) ?? {})]));
   const result = scenarioSchema.safeParse(nest(values));
   if (result.success) return result.data;
-  const { path } = result.error.issues[0];
-  const name = KEYS.has(String(path[0])) ? String(path[0]) : path.slice(0, 2).join(".");
-  throw settingError(settings.get(name)?.origin, describeBadValue(name, KEYS.get(name) ?? {}, values.get(name)));
+  const [issue] = result.error.issues;
+  const nameLength = KEYS.has(String(issue.path[0])) ? 1 : 2;
+  const name = issue.path.slice(0, nameLength).join(".");
+  throw settingError(
+    settings.get(name)?.origin,
+    describeIssue(issue, issue.path.slice(nameLength), name, KEYS.get(name) ?? {}, values.get(name)),
+  );
+}
+
+/** Follows the issue down into a list's entries, as far as a key that can say what it takes. */
+function describeIssue(
+  issue: z.core.$ZodIssue,
+  path: PropertyKey[],
+  name: string,
+  key: KeySchema,
+  value: unknown,
+): string {
+  const [step, ...rest] = path;
+  const inner = typeof step === "number" ? key.items : key.properties?.[String(step)];
+  if (inner !== undefined && key.takes === undefined) {
+    const innerName = typeof step === "number" ? `${name}[${step}]` : `${name}.${String(step)}`;
+    return describeIssue(issue, rest, innerName, inner, (value as Record<PropertyKey, unknown>)[step]);
+  }
+  if (issue.code !== "unrecognized_keys") return describeBadValue(name, key, value);
+  return `${name} has an unknown key ${quote(issue.keys[0])}: ${suggest(issue.keys[0], Object.keys(key.properties ?? {}))}`;
 }
 
 /** Pairs of settings of which one would have to be ignored, leaving a result for another question. */
@@ -52,6 +77,11 @@ function checkConflicts(parsed: Parsed, settings: Settings): void {
     "scheduler",
     "sat needs paths that form a tree to one sink, and walks do not: use sag",
   );
+  refuseIf(parsed.sink !== undefined, "sinks", "sink and sinks are both given: leave one out");
+  for (const [index, event] of parsed.events.entries()) {
+    const complaint = complaintAbout(event);
+    refuseIf(complaint !== undefined, "events", `events[${index}]: ${complaint}`);
+  }
   const { floor_variance, covariance, power_variance } = parsed.links;
   refuseIf(
     covariance ** 2 > floor_variance * power_variance,
@@ -70,7 +100,10 @@ export function resolveScenario(settings: Settings): Scenario {
     nodes: parsed.nodes ?? (isGenerated ? 30 : undefined),
     area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
     guard_s: parsed.guard_s ?? Math.min(0.01, parsed.slot / 10),
-    csma: { ...parsed.csma, retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : 3) },
+    csma: {
+      retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : 3),
+      cca_dbm: parsed.csma.cca_dbm ?? PROFILES[parsed.radio].defaultCcaDbm,
+    },
   };
 }
 

@@ -2,35 +2,30 @@
 
 import * as z from "zod";
 import { LIMITS } from "../kernel/limits.js";
+import { HARDWARE_NAMES } from "../mote/hardware.js";
 import { SCHEDULERS } from "../planning/planner.js";
+import { PROFILE_NAMES } from "../radio/profiles.js";
 import { SHAPES } from "../topology/generate.js";
 import { FORMATS } from "../topology/read/formats.js";
+import { eventSchema } from "./event-schema.js";
+import { batteryMah, channel, nodeId, nodeIds, noted, powerDbm, real, whole } from "./schema-parts.js";
 
-/** What a key may say about itself, beside its type. */
-export interface KeyNotes {
-  readonly description: string;
-  /** It has a flag of its own name, whose value is shown as this. */
-  readonly flag?: string;
-  /** Its text is a path, relative to the file that gives it. */
-  readonly isPath?: boolean;
-  /** The default, where that depends on other keys. */
-  readonly otherwise?: string;
-  /** Only these apps use it. */
-  readonly apps?: readonly string[];
-}
-
-export function noted<Type extends z.ZodType>(
-  type: Type,
-  description: string,
-  notes: Omit<KeyNotes, "description"> = {},
-): Type {
-  return type.meta({ description, ...notes });
-}
-
-export const whole = (low: number, high: number): z.ZodNumber => z.int().min(low).max(high);
-export const real = (low: number, high: number): z.ZodNumber => z.number().min(low).max(high);
-export const nodeId = z.union([z.string(), z.int()]);
 const COLLECT = { apps: ["collect"] };
+
+const milliamps = real(0, 1000).optional();
+const FROM_HARDWARE = { otherwise: "the hardware's" };
+
+const moteSchema = z.strictObject({
+  node: noted(nodeIds, "Which motes"),
+  firmware: noted(z.string().min(1).optional(), "Their own module, in the same role as the others", { isPath: true }),
+  app: noted(
+    z.enum(["beacon", "saturate"]).optional(),
+    "Another app: they become background, with no tasks and no part in the yield",
+  ),
+  channel: noted(channel.optional(), "Their channel"),
+  power: noted(powerDbm.optional(), "Their transmit power, in dBm"),
+  battery: noted(batteryMah.optional(), "Their battery, in mAh"),
+});
 
 export const scenarioSchema = z.strictObject({
   version: noted(z.literal(1).default(1), "The version of this file format"),
@@ -59,6 +54,10 @@ export const scenarioSchema = z.strictObject({
     otherwise: "told by content",
   }),
   sink: noted(nodeId.optional(), "The sink's id", { flag: "id", otherwise: "the lowest id" }),
+  sinks: noted(z.array(nodeId).min(1).optional(), "Several sinks; each node sends to the nearest", {
+    flag: "ids",
+    takes: "a list of ids",
+  }),
   area: noted(real(0.01, 1e7).optional(), "Side of a generated field, in metres", { flag: "metres", otherwise: "100" }),
   spacing: noted(real(0.01, 1e5).optional(), "Instead of area: side = spacing × √nodes; on a grid or line, the step", {
     flag: "metres",
@@ -85,17 +84,29 @@ export const scenarioSchema = z.strictObject({
     })
     .prefault({}),
 
-  radio: noted(z.enum(["tossim"]).default("tossim"), "Radio profile", { flag: "name" }),
-  noise: noted(real(-130, 0).optional(), "Noise, in dBm", { flag: "dBm", otherwise: "the file's floors, or -105" }),
-  channel: noted(whole(11, 26).default(26), "802.15.4 channel", { flag: "number" }),
-  power: noted(whole(-40, 20).default(0), "Transmit power, in dBm", { flag: "dBm" }),
+  radio: noted(z.enum(PROFILE_NAMES).default("tossim"), "Radio profile", { flag: "name" }),
+  noise: noted(
+    z.union([real(-130, 0), z.string().min(1)]).optional(),
+    "A constant in dBm, a trace file, or bursty for our own trace",
+    {
+      flag: "dBm|file",
+      isPath: true,
+      bundled: ["bursty"],
+      otherwise: "the file's floors, or -105",
+      takes: "a number from -130 to 0, a file name, or bursty",
+    },
+  ),
+  channel: noted(channel.optional(), "802.15.4 channel", { flag: "number", otherwise: "26, or a K7 trace's highest" }),
+  power: noted(powerDbm.default(0), "Transmit power, in dBm", { flag: "dBm" }),
   payload: noted(whole(7, 116).default(28), "Bytes of MAC payload, our network header included", { flag: "bytes" }),
   csma: z
     .strictObject({
       retries: noted(whole(0, 65_535).optional(), "Tries after the first, before a packet is dropped", {
         otherwise: "3; 0 for saturate",
       }),
-      cca_dbm: noted(whole(-130, 20).default(-72), "The channel is clear below this"),
+      cca_dbm: noted(whole(-130, 20).optional(), "The channel is clear below this", {
+        otherwise: "-72; -75 for ieee802154",
+      }),
     })
     .prefault({}),
 
@@ -137,6 +148,24 @@ export const scenarioSchema = z.strictObject({
       jitter_us: noted(real(0, 1000).default(0.5), "Standard deviation of a received frame's timestamp"),
     })
     .prefault({}),
+
+  hardware: noted(z.enum(HARDWARE_NAMES).default("cc2420"), "The table of currents", { flag: "name" }),
+  battery: noted(batteryMah.default(2500), "Each battery, in mAh; sinks are on the mains", { flag: "mAh" }),
+  energy: z
+    .strictObject({
+      volts: noted(real(0.1, 100).optional(), "Supply voltage", FROM_HARDWARE),
+      send_ma: noted(milliamps, "Radio sending, at any power", FROM_HARDWARE),
+      listen_ma: noted(milliamps, "Radio listening", FROM_HARDWARE),
+      idle_ma: noted(milliamps, "Radio waking up", FROM_HARDWARE),
+      sleep_ma: noted(milliamps, "Radio asleep", FROM_HARDWARE),
+      processor_idle_ma: noted(milliamps, "Processor, while the radio is awake", FROM_HARDWARE),
+      processor_sleep_ma: noted(milliamps, "Processor, while the radio sleeps", FROM_HARDWARE),
+    })
+    .prefault({}),
+
+  motes: noted(z.array(moteSchema).default([]), "Motes that differ from the rest"),
+  events: noted(z.array(eventSchema).default([]), "Crashes, link changes, jammers and movement"),
+  move_step_s: noted(real(0.01, 1e6).default(1), "How often the links of moving nodes are worked out again"),
 
   duration: noted(real(1e-6, LIMITS.runSeconds).default(60), "Simulated seconds, for apps with no deadline", {
     flag: "seconds",

@@ -2,7 +2,7 @@
 
 import { InputError, quote, suggest } from "../kernel/errors.js";
 import { readLoneNumber } from "../kernel/numbers.js";
-import { choicesOf, KEYS, type KeySchema, typesOf } from "./keys.js";
+import { choicesOf, itemsOf, KEYS, type KeySchema, typesOf } from "./keys.js";
 
 export interface Setting {
   readonly value: unknown;
@@ -83,6 +83,20 @@ const TRUTH = new Map([
 /** Reads text as the type that its key wants. What does not fit is left for validation to name. */
 export function coerce(value: unknown, key: KeySchema): unknown {
   const types = typesOf(key);
+  const items = itemsOf(key);
+  if (items !== undefined && Array.isArray(value)) return value.map((item) => coerce(item, items));
+  if (items !== undefined && types.length === 1) return value === null ? [] : [coerce(value, items)];
+  const { properties } = key;
+  if (properties !== undefined && isGroup(value)) {
+    const known = Object.keys(properties);
+    const fields = Object.entries(value).map(([written, field]): [string, unknown] => {
+      const name = findName(written, known) ?? findName(written.replace(/s$/i, ""), known);
+      return name === undefined ? [written, field] : [name, coerce(field, properties[name])];
+    });
+    const coerced = Object.fromEntries(fields);
+    // Two spellings of one field: leave them for validation to refuse, since either would override the other.
+    return Object.keys(coerced).length === fields.length ? coerced : value;
+  }
   if (typeof value === "number" && types.includes("string") && !types.includes("number")) return String(value);
   if (typeof value !== "string") return value;
   const text = value.trim();
@@ -91,5 +105,19 @@ export function coerce(value: unknown, key: KeySchema): unknown {
     const number = readLoneNumber(text);
     return Number.isNaN(number) ? value : number;
   }
-  return choicesOf(key) === undefined ? value : text.toLowerCase();
+  return findName(text, choicesOf(key)?.map(String) ?? []) ?? value;
+}
+
+/** Rewrites every file name in a key's value, however deep it lies. */
+export function mapPaths(value: unknown, key: KeySchema, rewrite: (path: string) => string): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapPaths(item, key, rewrite));
+  const { properties } = itemsOf(key) ?? {};
+  if (isGroup(value) && properties !== undefined) {
+    const schemaOf = (name: string): KeySchema => properties[findName(name, Object.keys(properties)) ?? ""] ?? {};
+    return Object.fromEntries(
+      Object.entries(value).map(([name, field]) => [name, mapPaths(field, schemaOf(name), rewrite)]),
+    );
+  }
+  const isPath = key.isPath && typeof value === "string" && value !== "" && !key.bundled?.includes(value);
+  return isPath && typeof coerce(value, key) === "string" ? rewrite(value) : value;
 }

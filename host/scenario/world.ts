@@ -1,8 +1,10 @@
-import { withCommas } from "../kernel/errors.js";
 import { Kernel } from "../kernel/kernel.js";
 import { Random } from "../kernel/random.js";
 import { Trace } from "../kernel/trace.js";
+import { Batteries } from "../mote/batteries.js";
 import type { Engine } from "../mote/core.js";
+import { EnergyMeter } from "../mote/energy-meter.js";
+import { HARDWARE, type Hardware } from "../mote/hardware.js";
 import type { Image } from "../mote/image.js";
 import { isolatedEngine } from "../mote/isolated-engine.js";
 import { Motes } from "../mote/motes.js";
@@ -11,10 +13,14 @@ import { Medium } from "../radio/medium.js";
 import { PROFILES } from "../radio/profiles.js";
 import type { Workload } from "./apps/app.js";
 import { APPS } from "./apps/index.js";
+import { LinkControl } from "./events/link-control.js";
+import { PowerControl } from "./events/power-control.js";
+import { scheduleEvents } from "./events/timeline.js";
 import { Metrics } from "./metrics/metrics.js";
 import { MoteConfig } from "./mote-config.js";
 import { createNetwork, type Network } from "./network.js";
 import type { Resources } from "./resources.js";
+import type { Role } from "./roles.js";
 import type { Scenario } from "./scenario.js";
 
 const ENGINES: Record<Scenario["engine"], Engine> = { shared: sharedEngine, isolated: isolatedEngine };
@@ -26,33 +32,43 @@ export interface World {
   readonly trace: Trace;
   readonly network: Network;
   readonly motes: Motes;
+  readonly meter: EnergyMeter;
+  readonly batteries: Batteries;
+  readonly power: PowerControl;
+  readonly links: LinkControl;
   readonly workload: Workload;
   readonly metrics: Metrics;
-  readonly warnings: readonly string[];
   readonly version: string;
-  readonly firmwareHash: string;
+  /** By address. */
+  readonly images: readonly Image[];
 }
 
-export function imageOf(scenario: Scenario, resources: Resources): Promise<Image> {
-  if (scenario.firmware !== undefined) return resources.userImage(scenario.firmware);
-  return resources.bundledImage(APPS[scenario.app].image(scenario));
+export function imageOf(
+  { app, firmware }: Pick<Role, "app" | "firmware">,
+  scenario: Scenario,
+  resources: Resources,
+): Promise<Image> {
+  return firmware === undefined ? resources.bundledImage(APPS[app].image(scenario)) : resources.userImage(firmware);
 }
 
-function warningsOf(scenario: Scenario, network: Network, { cutOff, slots }: Workload): string[] {
-  const warnings: string[] = [];
-  const warnOf = (nodes: readonly number[], lack: string): void => {
-    const subject = nodes.length === 1 ? "1 node has" : `${withCommas(nodes.length)} nodes have`;
-    if (nodes.length > 0) warnings.push(`${subject} ${lack}: ${network.nameNodes(nodes)}`);
+async function imagesOf(roles: readonly Role[], scenario: Scenario, resources: Resources): Promise<Image[]> {
+  const imageByRole = new Map<Role, Image>();
+  for (const role of new Set(roles)) imageByRole.set(role, await imageOf(role, scenario, resources));
+  return roles.map((role) => imageByRole.get(role) as Image);
+}
+
+function hardwareOf({ hardware, energy }: Scenario): Hardware {
+  const table: Hardware = HARDWARE[hardware];
+  return {
+    ...table,
+    volts: energy.volts ?? table.volts,
+    sendMa: energy.send_ma === undefined ? table.sendMa : [[Number.POSITIVE_INFINITY, energy.send_ma]],
+    listenMa: energy.listen_ma ?? table.listenMa,
+    idleMa: energy.idle_ma ?? table.idleMa,
+    sleepMa: energy.sleep_ma ?? table.sleepMa,
+    processorIdleMa: energy.processor_idle_ma ?? table.processorIdleMa,
+    processorSleepMa: energy.processor_sleep_ma ?? table.processorSleepMa,
   };
-  if (cutOff !== undefined) warnOf(cutOff.nodes, cutOff.lack);
-  const jammed = [...network.labels.keys()].filter((node) => network.noiseFloorDbm[node] >= scenario.csma.cca_dbm);
-  warnOf(jammed, "noise above csma.cca_dbm, so never a clear channel");
-  if (slots !== undefined && slots.unschedulable > 0) {
-    warnings.push(
-      `no schedule meets the deadline or hop limit for ${slots.unschedulable} of the tasks; they go best-effort`,
-    );
-  }
-  return warnings;
 }
 
 export async function createWorld(scenario: Scenario, resources: Resources): Promise<World> {
@@ -60,15 +76,16 @@ export async function createWorld(scenario: Scenario, resources: Resources): Pro
   const app = APPS[scenario.app];
   app.check(scenario);
   const network = await createNetwork(scenario, resources);
-  const image = await imageOf(scenario, resources);
+  const images = await imagesOf(network.roles, scenario, resources);
   const kernel = new Kernel();
   const trace = new Trace();
+  const medium = new Medium(network.linksByChannel);
   const motes = new Motes(
-    { kernel, trace, medium: new Medium(network.links), noise: network.noise, coins: new Random(seed, "reception") },
+    { kernel, trace, medium, noise: network.noise, coins: new Random(seed, "reception") },
     {
       seed,
       labels: network.labels,
-      images: network.labels.map(() => image),
+      images,
       engine: ENGINES[scenario.engine],
       profile: PROFILES[scenario.radio],
       crystal: {
@@ -81,25 +98,34 @@ export async function createWorld(scenario: Scenario, resources: Resources): Pro
     },
   );
   const workload = await app.prepare(scenario, network, motes, resources);
-  const metrics = new Metrics(scenario, motes, workload);
-  kernel.at(0, () => {
-    for (const { address } of motes.all) {
-      const config = new MoteConfig(scenario, address, true);
-      workload.configure(address, config);
-      motes.boot(address, config.words);
-    }
+  const meter = new EnergyMeter(kernel, trace, network.nodeCount, hardwareOf(scenario));
+  const batteries = new Batteries(
+    motes,
+    meter,
+    Float64Array.from(network.roles, (role) => role.batteryMah),
+  );
+  const power = new PowerControl(motes, batteries, (node, hasRebooted) => {
+    const config = new MoteConfig(scenario, network, node, hasRebooted);
+    workload.configure(node, config, hasRebooted);
+    return config.words;
   });
-  const warnings = warningsOf(scenario, network, workload);
-  return {
+  const metrics = new Metrics(scenario, network, motes, workload);
+  const links = new LinkControl(network, medium);
+  const world = {
     scenario,
     kernel,
     trace,
     network,
     motes,
+    meter,
+    batteries,
+    power,
+    links,
     workload,
     metrics,
-    warnings,
     version: resources.version,
-    firmwareHash: image.hash.slice(0, 16),
+    images,
   };
+  scheduleEvents(world);
+  return world;
 }

@@ -13,8 +13,9 @@ export interface Field {
   readonly clusters?: number;
 }
 
-function flat(x: number, y: number): Position {
-  return { x, y, z: 0 };
+/** To the millimetre, so that a layout saved as text is the very same layout. */
+export function flat(x: number, y: number): Position {
+  return { x: Math.round(x * 1000) / 1000, y: Math.round(y * 1000) / 1000, z: 0 };
 }
 
 function aroundCentralSink(field: Field, place: (node: number) => Position): Position[] {
@@ -23,7 +24,7 @@ function aroundCentralSink(field: Field, place: (node: number) => Position): Pos
   );
 }
 
-function inRows(field: Field, columns: number): Position[] {
+export function inRows(field: Field, columns: number): Position[] {
   const longestRow = Math.max(columns, Math.ceil(field.nodeCount / columns));
   const stepM = field.spacingM ?? field.sideM / Math.max(1, longestRow - 1);
   return Array.from({ length: field.nodeCount }, (_, node) =>

@@ -15,6 +15,9 @@ export function ratioToDb(ratio: number): number {
 /** Directed links, sparse. Node n's are at `start[n]` up to `end[n]`, by rising target. */
 export class LinkTable {
   readonly end: Int32Array;
+  /** Where each node's room to grow ends. */
+  private readonly roomEnd: Int32Array;
+  private usedLength: number;
 
   constructor(
     readonly nodeCount: number,
@@ -26,11 +29,55 @@ export class LinkTable {
     public delivery: Float32Array,
   ) {
     this.end = start.slice(1);
+    this.roomEnd = start.slice(1);
+    this.usedLength = target.length;
   }
 
   find(from: number, to: number): number {
     const link = this.lowerBound(from, to);
     return link < this.end[from] && this.target[link] === to ? link : NO_LINK;
+  }
+
+  get linkCount(): number {
+    return this.end.reduce((count, end, node) => count + end - this.start[node], 0);
+  }
+
+  /** Adds or changes a link; a gain of 0 removes it. */
+  set(from: number, to: number, gain: number, delivery: number): void {
+    let link = this.find(from, to);
+    if (gain === 0) {
+      if (link !== NO_LINK) this.copyLinks(link, link + 1, this.end[from]--);
+      return;
+    }
+    if (link === NO_LINK) {
+      if (this.end[from] === this.roomEnd[from]) this.moveToLargerRoom(from);
+      link = this.lowerBound(from, to);
+      this.copyLinks(link + 1, link, this.end[from]++);
+    }
+    this.target[link] = to;
+    this.gain[link] = gain;
+    this.delivery[link] = delivery;
+  }
+
+  private copyLinks(to: number, from: number, end: number): void {
+    for (const column of [this.target, this.gain, this.delivery]) column.copyWithin(to, from, end);
+  }
+
+  private moveToLargerRoom(node: number): void {
+    const count = this.end[node] - this.start[node];
+    const newStart = this.usedLength;
+    this.usedLength += 2 * count + 4;
+    if (this.usedLength > 4 * LIMITS.links) throw tooManyLinks();
+    if (this.usedLength > this.target.length) {
+      const capacity = Math.ceil(1.5 * this.usedLength);
+      this.target = filledFrom(this.target, new Uint16Array(capacity));
+      this.gain = filledFrom(this.gain, new Float64Array(capacity));
+      this.delivery = filledFrom(this.delivery, new Float32Array(capacity));
+    }
+    this.copyLinks(newStart, this.start[node], this.end[node]);
+    this.start[node] = newStart;
+    this.end[node] = newStart + count;
+    this.roomEnd[node] = this.usedLength;
   }
 
   private lowerBound(from: number, to: number): number {

@@ -7,15 +7,19 @@ export class Neighbourhood {
   private readonly nodesByCell = new Map<number, number[]>();
 
   constructor(
-    private readonly positions: readonly Position[],
+    readonly positions: Position[],
     private readonly reachM: number,
   ) {
-    for (const [node, position] of positions.entries()) {
-      const cell = this.cellOf(position, 0, 0);
-      const nodes = this.nodesByCell.get(cell);
-      if (nodes === undefined) this.nodesByCell.set(cell, [node]);
-      else nodes.push(node);
-    }
+    for (const node of positions.keys()) this.enterCell(node);
+  }
+
+  move(node: number, position: Position): void {
+    const cell = this.cellOf(this.positions[node], 0, 0);
+    const others = this.nodesByCell.get(cell) ?? [];
+    others.splice(others.indexOf(node), 1);
+    if (others.length === 0) this.nodesByCell.delete(cell);
+    this.positions[node] = position;
+    this.enterCell(node);
   }
 
   /** Visits the other nodes within reach whose address is at least `fromAddress`. */
@@ -29,6 +33,13 @@ export class Neighbourhood {
         if (apartM <= this.reachM) visit(other, apartM);
       }
     }
+  }
+
+  private enterCell(node: number): void {
+    const cell = this.cellOf(this.positions[node], 0, 0);
+    const nodes = this.nodesByCell.get(cell);
+    if (nodes === undefined) this.nodesByCell.set(cell, [node]);
+    else nodes.push(node);
   }
 
   // Cells far apart may share a number; the distance check sorts that out.

@@ -1,25 +1,17 @@
-import { LIMITS } from "../kernel/limits.js";
-import { RandomField } from "../kernel/random.js";
-import type { Position } from "./layout.js";
-import { LinkList, tooManyLinks } from "./link-table.js";
-import { Neighbourhood } from "./neighbourhood.js";
+import { Random, RandomField } from "../kernel/random.js";
+import type { PathLoss, UnitDisk } from "./layout.js";
 
 /** Turns distances into links. */
 export interface Propagation {
   /** No link that is at least `minGainDb` strong is longer than this. */
   reachM(minGainDb: number): number;
-  /** The part of the gain that is the same both ways. */
-  pairGainDb(a: number, b: number, distanceM: number): number;
+  /** What distance alone does. */
+  meanGainDb(distanceM: number): number;
+  /** The same both ways, and for the whole run. */
+  shadowingDb(a: number, b: number): number;
   senderOffsetDb(node: number): number;
+  floorOffsetDb(node: number): number;
   delivery(distanceM: number): number;
-}
-
-export interface PathLoss {
-  readonly exponent: number;
-  readonly referenceLossDb: number;
-  readonly referenceM: number;
-  readonly shadowingDb: number;
-  readonly rangeM?: number;
 }
 
 // Past this margin, the few pairs that shadowing would lift over the cut-off only just clear it.
@@ -28,31 +20,52 @@ const SHADOWING_MARGIN_SIGMAS = 3;
 /** gain(i to j) = -PL0 - 10 n log10(d / d0) + shadowing(pair) + offset(i). Nearer than d0 counts as d0. */
 export class LogNormalShadowing implements Propagation {
   private readonly shadowing: RandomField;
+  private readonly floorOffsetsDb: Float64Array;
+  private readonly powerOffsetsDb: Float64Array;
 
   constructor(
     private readonly model: PathLoss,
-    private readonly offsetsDb: Float64Array,
+    nodeCount: number,
     seed: number,
-    draw: number,
   ) {
-    this.shadowing = new RandomField(seed, `shadowing/${draw}`);
+    this.shadowing = new RandomField(seed, "shadowing");
+    // Each node's offsets of noise floor and output power are bivariate normal.
+    const random = new Random(seed, "hardware");
+    const floorSigma = Math.sqrt(model.floor_variance);
+    const sharedSigma = floorSigma === 0 ? 0 : model.covariance / floorSigma;
+    const ownSigma = Math.sqrt(Math.max(0, model.power_variance - sharedSigma ** 2));
+    this.floorOffsetsDb = new Float64Array(nodeCount);
+    this.powerOffsetsDb = new Float64Array(nodeCount);
+    for (let node = 0; node < nodeCount; node++) {
+      const shared = random.normal();
+      this.floorOffsetsDb[node] = floorSigma * shared;
+      this.powerOffsetsDb[node] = sharedSigma * shared + ownSigma * random.normal();
+    }
   }
 
   reachM(minGainDb: number): number {
-    const { exponent, referenceLossDb, referenceM, shadowingDb, rangeM } = this.model;
-    const topOffsetDb = this.offsetsDb.reduce((top, offsetDb) => Math.max(top, offsetDb), 0);
-    const budgetDb = -minGainDb - referenceLossDb + SHADOWING_MARGIN_SIGMAS * shadowingDb + topOffsetDb;
-    return Math.min(rangeM ?? Number.MAX_VALUE, referenceM * 10 ** (Math.max(0, budgetDb) / (10 * exponent)));
+    const { exponent, reference_loss_db, reference_m, shadowing_db, range_m } = this.model;
+    const topOffsetDb = this.powerOffsetsDb.reduce((top, offsetDb) => Math.max(top, offsetDb), 0);
+    const budgetDb = -minGainDb - reference_loss_db + SHADOWING_MARGIN_SIGMAS * shadowing_db + topOffsetDb;
+    return Math.min(range_m ?? Number.MAX_VALUE, reference_m * 10 ** (Math.max(0, budgetDb) / (10 * exponent)));
   }
 
-  pairGainDb(a: number, b: number, distanceM: number): number {
-    const { exponent, referenceLossDb, referenceM, shadowingDb } = this.model;
-    const shadowDb = shadowingDb === 0 ? 0 : shadowingDb * this.shadowing.normal(Math.min(a, b), Math.max(a, b));
-    return shadowDb - referenceLossDb - 10 * exponent * Math.log10(Math.max(1, distanceM / referenceM));
+  meanGainDb(distanceM: number): number {
+    const { exponent, reference_loss_db, reference_m } = this.model;
+    return -reference_loss_db - 10 * exponent * Math.log10(Math.max(1, distanceM / reference_m));
+  }
+
+  shadowingDb(a: number, b: number): number {
+    const sigmaDb = this.model.shadowing_db;
+    return sigmaDb === 0 ? 0 : sigmaDb * this.shadowing.normal(Math.min(a, b), Math.max(a, b));
   }
 
   senderOffsetDb(node: number): number {
-    return this.offsetsDb[node];
+    return this.powerOffsetsDb[node];
+  }
+
+  floorOffsetDb(node: number): number {
+    return this.floorOffsetsDb[node];
   }
 
   delivery(): number {
@@ -60,33 +73,19 @@ export class LogNormalShadowing implements Propagation {
   }
 }
 
-const NODES_SAMPLED_FOR_SIZE = 32;
+// Far above noise and the CCA threshold, and the same for all, so that every overlap is a collision.
+const DISK_GAIN_DB = -60;
 
-/** Every link that is at least as strong as its receiver's `minGainDb`. */
-export function linksFromPositions(
-  positions: readonly Position[],
-  model: Propagation,
-  minGainDb: Float64Array,
-): LinkList {
-  const neighbourhood = new Neighbourhood(positions, model.reachM(minGainDb.reduce((a, b) => Math.min(a, b))));
-  const addLinksOf = (node: number, fromAddress: number, links: LinkList): void =>
-    neighbourhood.forEachNear(node, fromAddress, (other, distanceM) => {
-      const pairDb = model.pairGainDb(node, other, distanceM);
-      const outDb = pairDb + model.senderOffsetDb(node);
-      const inDb = pairDb + model.senderOffsetDb(other);
-      if (outDb >= minGainDb[other]) links.add(node, other, outDb, model.delivery(distanceM));
-      if (inDb >= minGainDb[node]) links.add(other, node, inDb, model.delivery(distanceM));
-    });
-
-  if (positions.length ** 2 > LIMITS.links) {
-    // A sample refuses a hopeless layout at once, not after filling the memory.
-    const sample = new LinkList();
-    for (let index = 0; index < NODES_SAMPLED_FOR_SIZE; index++) {
-      addLinksOf(Math.floor(((index + 0.5) * positions.length) / NODES_SAMPLED_FOR_SIZE), 0, sample);
-    }
-    if (((sample.count / 2) * positions.length) / NODES_SAMPLED_FOR_SIZE > 1.25 * LIMITS.links) throw tooManyLinks();
-  }
-  const links = new LinkList();
-  for (let node = 0; node < positions.length; node++) addLinksOf(node, node + 1, links);
-  return links;
+/** Frames arrive within the range, and get in the way within the interference range. */
+export function unitDiskPropagation({ rangeM, interferenceM, sendSuccess, receiveSuccess }: UnitDisk): Propagation {
+  const reachM = Math.max(rangeM, interferenceM);
+  return {
+    reachM: () => reachM,
+    meanGainDb: (distanceM) => (distanceM <= reachM ? DISK_GAIN_DB : Number.NEGATIVE_INFINITY),
+    shadowingDb: () => 0,
+    senderOffsetDb: () => 0,
+    floorOffsetDb: () => 0,
+    delivery: (distanceM) =>
+      distanceM > rangeM ? 0 : sendSuccess * (1 - (distanceM / rangeM) ** 2 * (1 - receiveSuccess)),
+  };
 }

@@ -1,5 +1,6 @@
 import type { BundledSpec } from "../../flash/images.js";
 import type { Motes } from "../../mote/motes.js";
+import type { RouteForest } from "../../planning/routes.js";
 import type { Offer } from "../metrics/ledger.js";
 import type { MoteConfig } from "../mote-config.js";
 import type { Network } from "../network.js";
@@ -23,5 +24,8 @@ export interface Workload {
   readonly slots?: { readonly peakLoad: number; readonly unschedulable: number; readonly slotS: number };
   /** By node, the island whose members try to share a clock. */
   readonly clockIsland?: Int32Array;
-  configure(address: number, config: MoteConfig): void;
+  /** Where the traffic follows one tree. */
+  readonly routes?: RouteForest;
+  /** Called as the mote boots. */
+  configure(address: number, config: MoteConfig, hasRebooted: boolean): void;
 }

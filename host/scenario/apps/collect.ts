@@ -56,9 +56,13 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
   const crystals = motes.all.map((mote) => mote.crystal);
   const ticksAtStart = crystals.map((crystal) => crystal.ticksAt(0));
   const roundTicks = deadline * timing.slotTicks;
-  const timekeepers = new Set([network.sink, ...tasks.paths.map((path) => path[path.length - 1])].map(timekeeperOf));
+  const timekeepers = new Set(
+    [...network.sinks, ...tasks.paths.map((path) => path[path.length - 1])].map(timekeeperOf),
+  );
   const endsNs = [...timekeepers].map((node) => crystals[node].timeOfNs(ticksAtStart[node] + rounds * roundTicks));
   const { kernel } = motes.world;
+  const networkTicksAt = (node: number): number =>
+    crystals[timekeeperOf(node)].ticksAt(kernel.nowNs) - ticksAtStart[timekeeperOf(node)];
 
   return {
     offer: {
@@ -68,11 +72,8 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
         sourcesWithoutPath: tasks.sourcesWithoutPath,
         packetsPerSource: rounds * packets,
         deadlineS: roundTicks / scenario.clock.tick_hz,
-        ageS(packetNumber, seenFrom) {
-          const node = timekeeperOf(seenFrom);
-          const ticks = crystals[node].ticksAt(kernel.nowNs) - ticksAtStart[node];
-          return (ticks - Math.floor(packetNumber / packets) * roundTicks) / scenario.clock.tick_hz;
-        },
+        ageS: (packetNumber, seenFrom) =>
+          (networkTicksAt(seenFrom) - Math.floor(packetNumber / packets) * roundTicks) / scenario.clock.tick_hz,
       },
     },
     endNs: endsNs.reduce((a, b) => Math.max(a, b)),
@@ -83,8 +84,14 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     },
     slots: { peakLoad: tasks.peakLoad, unschedulable: tasks.unschedulable, slotS: timing.slotS },
     clockIsland: syncTrees.root,
-    configure(address, config) {
-      config.set(Setting.Sink, network.sink);
+    routes: scenario.traffic === "tree" ? network.routes : undefined,
+    configure(address, config, hasRebooted) {
+      // A first boot is preloaded with the time. After that, only a timekeeper's real-time clock still has it.
+      if (!hasRebooted || timekeeperOf(address) === address) {
+        config.set(Setting.KnowsTime, 1);
+        config.set(Setting.BootTicksLow, networkTicksAt(address));
+        config.set(Setting.BootTicksHigh, networkTicksAt(address) / 2 ** 32);
+      }
       config.set(Setting.SlotTicks, timing.slotTicks);
       config.set(Setting.PeriodSlots, scenario.period);
       config.set(Setting.WakeSlot, tasks.wakeSlots[address]);

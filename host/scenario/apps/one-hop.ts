@@ -4,26 +4,42 @@ import { USABLE_CHANCE } from "../../planning/link-quality.js";
 import type { Network } from "../network.js";
 import type { App, Workload } from "./app.js";
 
-function oneHopApp(name: string, isBroadcast: boolean, cutOffOf: (network: Network) => Workload["cutOff"]): App {
+function oneHopApp(name: string, prepare: (network: Network) => Pick<Workload, "offer" | "cutOff" | "configure">): App {
   return {
     image: () => ({ app: name, memoryBytes: 1024 }),
     check: (): void => {},
-    prepare: async (scenario, network) => ({
-      offer: { isBroadcast },
-      endNs: secondsToNs(scenario.duration),
-      workingS: scenario.duration,
-      cutOff: cutOffOf(network),
-      configure: (_address, config): void => config.set(Setting.Sink, network.sink),
+    prepare: async ({ duration }, network) => ({
+      endNs: secondsToNs(duration),
+      workingS: duration,
+      ...prepare(network),
     }),
   };
 }
 
-export const beacon: App = oneHopApp("beacon", true, ({ links }) => ({
-  nodes: [...links.end.keys()].filter((node) => links.end[node] === links.start[node]),
-  lack: "no link to any other node",
-}));
+export const beacon: App = oneHopApp("beacon", ({ roles, quality }) => {
+  const isAlone = (node: number): boolean => quality.linksOf(node).end[node] === quality.linksOf(node).start[node];
+  return {
+    offer: { isBroadcast: true },
+    cutOff: {
+      nodes: [...roles.keys()].filter((node) => roles[node].takesPart && isAlone(node)),
+      lack: "no link to any other node",
+    },
+    configure: (): void => {},
+  };
+});
 
-export const saturate: App = oneHopApp("saturate", false, ({ labels, sink, quality }) => ({
-  nodes: [...labels.keys()].filter((node) => node !== sink && quality.exchangeChance(node, sink) < USABLE_CHANCE),
-  lack: "no usable link to the sink",
-}));
+export const saturate: App = oneHopApp("saturate", ({ sources, sinks, roles, quality }) => {
+  const bestSinkOf = (node: number): number =>
+    sinks.reduce((best, sink) =>
+      quality.exchangeChance(node, sink) > quality.exchangeChance(node, best) ? sink : best,
+    );
+  const sinkOf = roles.map((role, node) => (role.isSink ? node : bestSinkOf(node)));
+  return {
+    offer: { isBroadcast: false },
+    cutOff: {
+      nodes: sources.filter((node) => quality.exchangeChance(node, sinkOf[node]) < USABLE_CHANCE),
+      lack: "no usable link to the sink",
+    },
+    configure: (address, config): void => config.set(Setting.Sink, sinkOf[address]),
+  };
+});

@@ -1,6 +1,6 @@
 import { Random } from "../../kernel/random.js";
-import { plan } from "../../planning/planner.js";
-import { checkStopCount, peakLoadOf, type Schedule } from "../../planning/problem.js";
+import { plan, type Scheduler } from "../../planning/planner.js";
+import { checkStopCount, type Problem, peakLoadOf, type Schedule } from "../../planning/problem.js";
 import { randomWalk } from "../../planning/walks.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
@@ -37,13 +37,28 @@ function planCountOf({ rounds, deadline, period }: Scenario): number {
   return count;
 }
 
+/** The trees of several sinks share no node, so each is a problem of its own. */
+function planTreeByTree(planner: WebAssembly.Module, problem: Problem, scheduler: Scheduler): Schedule {
+  const tasksBySink = new Map<number, number[]>();
+  for (const [task, { path }] of problem.tasks.entries()) {
+    const sink = path[path.length - 1];
+    if (!tasksBySink.has(sink)) tasksBySink.set(sink, []);
+    tasksBySink.get(sink)?.push(task);
+  }
+  const schedule: Schedule = problem.tasks.map(() => null);
+  for (const tasks of tasksBySink.values()) {
+    const own = plan(planner, { ...problem, tasks: tasks.map((task) => problem.tasks[task]) }, scheduler);
+    for (const [index, task] of tasks.entries()) schedule[task] = own[index];
+  }
+  return schedule;
+}
+
 export function planTasks(scenario: Scenario, network: Network, planner: WebAssembly.Module): PlannedTasks {
   const { period, deadline } = scenario;
   const random = new Random(scenario.seed, "wake slots");
   const wakeSlots = network.labels.map(() => 1 + random.below(period));
   const planCount = planCountOf(scenario);
-  const sources = [...network.labels.keys()].filter((node) => node !== network.sink);
-  const allPaths = pathsOf(scenario, network, sources, planCount);
+  const allPaths = pathsOf(scenario, network, network.sources, planCount);
   const paths = allPaths.filter((path) => path.length > 1);
   const tasks = paths.map((path) => ({ path, deadline }));
 
@@ -52,7 +67,10 @@ export function planTasks(scenario: Scenario, network: Network, planner: WebAsse
     const slotsGone = (round * deadline) % period;
     const activeSlot = wakeSlots.map((slot) => ((slot - 1 - slotsGone + period) % period) + 1);
     const problem = { period, hopLimit: scenario.hop_limit, activeSlot, tasks };
-    const schedule = plan(planner, problem, scenario.scheduler);
+    const schedule =
+      scenario.traffic === "tree"
+        ? planTreeByTree(planner, problem, scenario.scheduler)
+        : plan(planner, problem, scenario.scheduler);
     peakLoad = Math.max(peakLoad, peakLoadOf(problem, schedule));
     unschedulable = Math.max(unschedulable, schedule.filter((slots) => slots === null).length);
     return schedule;

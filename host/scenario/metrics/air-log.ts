@@ -4,10 +4,9 @@ import type { AirFrame, Trace } from "../../kernel/trace.js";
 const BATCH_WORDS = 8192;
 const MAX_RECORD_WORDS = 36;
 
-/** Counts the frames on the air, and digests each one's time, sender and bytes. */
+/** Counts the frames sent, and digests each one's time, sender and bytes. */
 export class AirLog {
   readonly sentBy: Float64Array;
-  framesReceived = 0;
   // Hashing in batches keeps the cost of a call into the hash off each frame.
   private readonly batch = new Int32Array(BATCH_WORDS);
   private batchLength = 0;
@@ -16,9 +15,6 @@ export class AirLog {
   constructor(trace: Trace, nodeCount: number) {
     this.sentBy = new Float64Array(nodeCount);
     trace.frameStart.subscribe((frame) => this.add(frame));
-    trace.frameEnd.subscribe((_frame, receivers) => {
-      this.framesReceived += receivers;
-    });
   }
 
   /** 16 hex digits. */

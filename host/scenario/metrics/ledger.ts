@@ -70,10 +70,12 @@ export class Ledger {
   constructor(
     private readonly kernel: Kernel,
     trace: Trace,
-    nodeCount: number,
+    /** By node: whether its packets count. */
+    private readonly takesPart: readonly boolean[],
     private readonly offer: Offer,
     private readonly onDelivered: (latencyS: number) => void,
   ) {
+    const nodeCount = takesPart.length;
     this.counts = new Float64Array(nodeCount * FATES.length);
     this.newest = Array.from({ length: nodeCount }, () => undefined);
     this.older = Array.from({ length: nodeCount }, () => undefined);
@@ -112,7 +114,7 @@ export class Ledger {
   }
 
   private onFirmwareEvent(node: number, event: TraceEvent, origin: number, number: number): void {
-    if (event > TraceEvent.PacketDelivered) return;
+    if (event > TraceEvent.PacketDelivered || !this.takesPart[node]) return;
     if (event === TraceEvent.PacketCreated) {
       this.create(node, origin, number);
       return;
@@ -133,7 +135,9 @@ export class Ledger {
   private create(node: number, origin: number, number: number): void {
     const isOffered = this.offer.tasks === undefined || (number >= this.taken[node] && number < this.offered[node]);
     if (origin !== node || !isOffered || this.find(origin, number) !== undefined) {
-      throw new Misuse(`reported creating packet ${number} of address ${origin}, which is not a new packet of its own`);
+      throw new Misuse(
+        `reported creating packet ${number} of address ${origin}, which is not a new packet of its own for this app`,
+      );
     }
     if (this.offer.tasks !== undefined) {
       // Only a mote that was down skips packets.

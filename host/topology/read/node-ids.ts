@@ -25,7 +25,9 @@ export class NodeIds {
     return this.labels.length;
   }
 
-  indexOf(label: string | undefined, line: number | undefined): number {
+  indexOf(written: string | undefined, line: number | undefined): number {
+    // Our own CSV files guard an id that looks like a formula with an apostrophe.
+    const label = written?.startsWith("'") ? written.replace(/^'(?=[=+\-@])/, "") : written;
     if (label === undefined || label === "") throw errorIn(this.fileName, line, "a node id is blank");
     const known = this.indexByKey.get(label) ?? this.indexByKey.get(idKey(label));
     if (known !== undefined) return known;

@@ -1,5 +1,6 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { type InputError, quote } from "../../kernel/errors.js";
+import { LIMITS } from "../../kernel/limits.js";
 import { type DecimalMark, looksNumeric, markProvedBy, readNumber } from "../../kernel/numbers.js";
 import { errorIn } from "../../kernel/text.js";
 
@@ -13,8 +14,8 @@ const SPACES = " ";
 // Where two split a file equally well, the earlier one wins.
 const SEPARATORS = [";", "\t", "|", ",", SPACES];
 const SAMPLE_LINES = 200;
-const LONGEST_LINE = 65_536;
-const COMMENT = /^"?(?:#|%|\/\/)/;
+// A line of JSON, as at the top of a K7 file, is no row either.
+const COMMENT = /^"*(?:#|%|\/\/|\{)/;
 
 /** Visits each line that has anything on it, until `visit` returns false. */
 export function forEachLine(text: string, visit: (content: string, line: number) => boolean | undefined): void {
@@ -119,6 +120,13 @@ export class Table {
     return value;
   }
 
+  /** From 0 to 1, or a percentage with its sign. */
+  share(row: Row, column: number, what: string): number {
+    const percent = /^(.*?)\s*%$/.exec(row.cells[column] ?? "")?.[1];
+    if (percent === undefined) return this.numberWithin(row, column, what, 0, 1);
+    return this.numberWithin({ line: row.line, cells: [percent] }, 0, what, 0, 100) / 100;
+  }
+
   error(row: Row | undefined, message: string): InputError {
     return errorIn(this.fileName, row?.line, message);
   }
@@ -143,8 +151,12 @@ export class Table {
   }
 
   private checkLength(content: string, line: number): void {
-    if (content.length > LONGEST_LINE)
-      throw errorIn(this.fileName, line, `the line is longer than ${LONGEST_LINE} characters`);
+    if (content.length > LIMITS.lineCharacters)
+      throw errorIn(
+        this.fileName,
+        line,
+        `the line is longer than ${LIMITS.lineCharacters} characters, which is the limit`,
+      );
   }
 
   private rowOf(content: string, line: number): Row {
@@ -166,12 +178,9 @@ function separatorScore(content: string, separator: string): number {
   try {
     const cells = cellsOf(content, separator).slice(0, 32);
     const numeric = numericCount(cells);
-    // With "1 21,5 23,5", a comma would leave "5" and the like; what gives it away is the rest.
-    return numeric === 0
-      ? 0
-      : 1 +
-          (cells.length > 1 ? 1 : 0) -
-          (cells.some((cell) => /\d[\s;|]+[-+]?\d/.test(cell) && !looksNumeric(cell)) ? 2 : 0);
+    // Split at commas, "1 21,5 23,5" leaves the number 5; what gives it away is "1 21" and "5 23".
+    const unsplit = cells.filter((cell) => /\d[\s;|]+[-+]?\d/.test(cell) && !looksNumeric(cell)).length;
+    return numeric > unsplit ? Math.min(cells.length, 2) : 0;
   } catch {
     return 0;
   }

@@ -14,13 +14,7 @@ export function readTriples(table: Table, fromLine: number, header?: Header): La
     checkWidth(table, row, header?.row.cells.length ?? 3);
     const gainDb =
       gain === undefined ? -Math.abs(table.number(row, strength, "the loss")) : table.number(row, gain, "the gain");
-    rows.addLink(
-      row,
-      from,
-      to,
-      gainDb,
-      delivery === undefined ? 1 : table.numberWithin(row, delivery, "the delivery ratio", 0, 1),
-    );
+    rows.addLink(row, from, to, gainDb, delivery === undefined ? 1 : table.share(row, delivery, "the delivery ratio"));
     if (noise !== undefined && row.cells[noise]) rows.addNoiseFloor(row, to, noise);
   });
   return rows.toLayout();

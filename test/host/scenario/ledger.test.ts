@@ -23,7 +23,7 @@ test.each([
   ["0 Created, 1 Unroutable, 0 PassedOn", "unroutable"],
 ])("%s: %s", (story, fate) => {
   const trace = new Trace();
-  const ledger = new Ledger(new Kernel(), trace, 3, { isBroadcast: false }, () => {});
+  const ledger = new Ledger(new Kernel(), trace, [true, true, true], { isBroadcast: false }, () => {});
   for (const [node, event] of story.split(", ").map((step) => step.split(" "))) {
     if (event === "crash") trace.power.emit(Number(node), false);
     else trace.firmware.emit(Number(node), TraceEvent[`Packet${event}`], 0, 0);
