@@ -1,19 +1,23 @@
 // The library's public names.
 
-import { EXPERIMENT_KEYS } from "./experiment/experiment.js";
-import type { SweepRow } from "./experiment/job.js";
-import { createSimulation, type SimulationOptions } from "./experiment/simulate.js";
+import { EXPERIMENT_KEYS, type SweepRow } from "./experiment/experiment.js";
+import { createSimulation, prepareWorld, type SimulationOptions } from "./experiment/simulate.js";
+import { type RunOutputs, runWithOutputs } from "./experiment/single-run.js";
 import { runSweep, type SweepOptions } from "./experiment/sweep.js";
+import { InputError } from "./kernel/errors.js";
 import type { Row } from "./scenario/row.js";
 import type { ScenarioSettings } from "./scenario/schema.js";
 import type { Simulation } from "./scenario/scripting/simulation.js";
 import { flatten } from "./scenario/settings.js";
 
+export { type CompareFilesOptions as CompareOptions, compare } from "./experiment/compare.js";
+export { report } from "./experiment/reports.js";
 export { type Solution, schedule } from "./experiment/schedule.js";
 export { InputError, RunError } from "./kernel/errors.js";
 export { FirmwareFault } from "./mote/motes.js";
 export type { Scheduler } from "./planning/planner.js";
 export type { Problem, Schedule, Task } from "./planning/problem.js";
+export type { Comparison, Verdict } from "./report/compare/compare.js";
 export type { NodeRow } from "./scenario/node-rows.js";
 export type { InjectOptions, LogEntry, MoteHandle } from "./scenario/scripting/mote-handle.js";
 export { NetworkBuilder, type NodeDetails } from "./scenario/scripting/network-builder.js";
@@ -31,13 +35,20 @@ type OneOrMany<Settings> = {
 /** A scenario in which any value may be a list. `seeds: K` runs seeds 1 to K. */
 export type ExperimentSettings = OneOrMany<ScenarioSettings> & { seeds?: number };
 
+export type RunOptions = Omit<SimulationOptions, "autoBoot"> & RunOutputs;
+
 function printWarning(message: string): void {
   console.warn(`motesim: ${message}`);
 }
 
 /** One run, as `motesim run --json` gives it. */
-export async function run(settings: ScenarioSettings = {}, options: SimulationOptions = {}): Promise<Row> {
-  return (await simulate(settings, options)).run();
+export async function run(settings: ScenarioSettings = {}, options: RunOptions = {}): Promise<Row> {
+  if (options.network !== undefined && options.out !== undefined) {
+    throw new InputError("out records how to repeat a run, so its network must be generated or come from a file");
+  }
+  const flat = flatten(settings);
+  const { world, resources } = await prepareWorld(flat, options.network, options.onWarning ?? printWarning);
+  return runWithOutputs(world, flat, resources, options);
 }
 
 /** A run that waits at time 0 for a script to drive it. */

@@ -9,10 +9,14 @@ interface CommandFile {
 // A command's file, with the libraries behind it, loads only when that command is named.
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandFile>]> = {
   run: ["Simulate one scenario", () => import("./run.js")],
-  sweep: ["Run every combination of some settings, and write runs.csv", () => import("./sweep.js")],
+  sweep: ["Run every combination of some settings, over many seeds", () => import("./sweep.js")],
+  compare: ["Ratios with 95% intervals between sets of runs", () => import("./compare.js")],
+  report: ["Rebuild a results folder's report and figures", () => import("./report.js")],
   schedule: ["Solve a bare scheduling problem, with no radio", () => import("./schedule.js")],
   topology: ["Generate, convert, describe and draw layouts", () => import("./topology.js")],
   firmware: ["Build your own firmware", () => import("./firmware.js")],
+  worker: ["Serve the sweeps of other machines", () => import("./worker.js")],
+  schema: ["Print the JSON Schema of experiment and scenario files", () => import("./schema.js")],
 };
 
 function exitCodeOf(error: unknown): number {

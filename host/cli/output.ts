@@ -1,29 +1,23 @@
 import { createWriteStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { fileError } from "../experiment/files.js";
-import { InputError } from "../kernel/errors.js";
+import { createOutput, fileError } from "../experiment/files.js";
 
 export interface OutputFlags {
   readonly out?: string;
   readonly force?: boolean;
 }
 
-export function refusalToOverwrite(error: unknown, path: string): unknown {
-  const { code, syscall } = error as NodeJS.ErrnoException;
-  return code === "EEXIST" && syscall === "open"
-    ? new InputError(`${path} exists already: add --force to replace it`)
-    : fileError(error, "write", path);
+/** To `--out`, or to standard output without it. */
+export async function writeOutput(chunks: Iterable<string>, { out, force = false }: OutputFlags): Promise<void> {
+  try {
+    if (out === undefined) await pipeline(chunks, process.stdout, { end: false });
+    else await pipeline(chunks, createWriteStream(out, { fd: createOutput(out, force) }));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw fileError(error, "write", out ?? "the output");
+  }
 }
 
-/** To `--out`, or to standard output without it. A file that exists is only replaced with `--force`. */
-export async function writeOutput(chunks: Iterable<string>, { out, force }: OutputFlags): Promise<void> {
-  try {
-    if (out === undefined) return await pipeline(chunks, process.stdout, { end: false });
-    await mkdir(dirname(out), { recursive: true });
-    await pipeline(chunks, createWriteStream(out, { flags: force ? "w" : "wx" }));
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw refusalToOverwrite(error, out ?? "the output");
-  }
+export function printWarning(message: string): void {
+  // A progress bar may be on the line.
+  console.error(`${process.stderr.isTTY ? "\r\x1b[K" : ""}warning: ${message}`);
 }

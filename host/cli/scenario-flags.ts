@@ -62,7 +62,3 @@ export async function settingsFrom(
   }
   return settings;
 }
-
-export function printWarning(message: string): void {
-  console.error(`warning: ${message}`);
-}

@@ -1,50 +1,79 @@
 import { join } from "node:path";
 import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
-import { EXPERIMENT_KEYS, Experiment } from "../experiment/experiment.js";
-import { runSweep } from "../experiment/sweep.js";
-import { alignedLines, figure } from "../report/run-summary.js";
-import { addScenarioFlags, printWarning, settingsFrom } from "./scenario-flags.js";
+import { EXPERIMENT_KEYS } from "../experiment/experiment.js";
+import { runSweep, type SweepOptions } from "../experiment/sweep.js";
+import { withCommas } from "../kernel/errors.js";
+import { alignedLines } from "../report/format.js";
+import { summaryRows } from "../report/sweep/summary-table.js";
+import { printWarning } from "./output.js";
+import { addScenarioFlags, settingsFrom } from "./scenario-flags.js";
+
+const MAX_PRINTED_POINTS = 60;
+
+function shardOf(text: string): SweepOptions["shard"] {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  return { index: Number(index), count: Number(count) };
+}
 
 export function define(command: Command): void {
   command
     .argument("[experiment.yaml]", "Settings, any of which may be a list; flags override them")
-    .requiredOption("--out <dir>", "The folder for the results")
-    .option("--jobs <count>", "Worker threads (default: one per core)", Number);
+    .requiredOption("--out <dir>", "The folder for the results; repeat the command to resume")
+    .option("--force", "Replace whatever results the folder holds")
+    .option("--jobs <count>", "Worker threads (default: one per core)", Number)
+    .option("--shard <I/N>", "Make only part I of N; the same sweep without --shard merges them", shardOf)
+    .option("--queue <url>", "Hand the runs to motesim workers, through Redis at redis://...");
   addScenarioFlags(command, EXPERIMENT_KEYS);
   command.addHelpText("after", "\nAny flag or --set key takes a comma list, such as --nodes 30,50,100.");
-  command.action(async (file: string | undefined, flags: { out: string; jobs?: number }) => {
-    const settings = await settingsFrom(file, flags, EXPERIMENT_KEYS, true);
-    const { variedKeys } = new Experiment(settings);
+  command.action(async (file: string | undefined, flags: SweepOptions & { out: string }) => {
+    const settings = await settingsFrom(file, { ...flags }, EXPERIMENT_KEYS, true);
     const bar = new SingleBar({
-      format: "{bar} {value}/{total} runs, {eta_formatted} left",
+      format: "[{bar}] {value}/{total} runs, {left} left",
       clearOnComplete: true,
       noTTYOutput: true,
       notTTYSchedule: 10_000,
     });
-    const points = new Map<string, { runs: number; yield: number; throughput: number }>();
-    await runSweep(settings, {
-      out: flags.out,
-      jobs: flags.jobs,
+    let startMs = 0;
+    const onProgress = (finished: number, total: number): void => {
+      if (finished === 0) {
+        startMs = performance.now();
+        bar.start(total, 0, { left: "? s" });
+        return;
+      }
+      const leftS = Math.ceil((((performance.now() - startMs) / finished) * (total - finished)) / 1000);
+      bar.update(finished, {
+        left:
+          leftS < 120
+            ? `${leftS} s`
+            : leftS < 7200
+              ? `${Math.round(leftS / 60)} min`
+              : `${(leftS / 3600).toFixed(1)} h`,
+      });
+      if (finished === total) bar.stop();
+    };
+    const { out, force, jobs, shard, queue } = flags;
+    const { runsMade, runsResumed, summary } = await runSweep(settings, {
+      out,
+      force,
+      jobs,
+      shard,
+      queue,
+      onProgress,
       onWarning: printWarning,
-      onProgress: (finished, total) => (finished === 0 ? bar.start(total, 0) : bar.update(finished)),
-      onRow(row) {
-        const name = JSON.stringify(variedKeys.map((key) => String(row[key])));
-        const point = points.get(name) ?? { runs: 0, yield: 0, throughput: 0 };
-        points.set(name, {
-          runs: point.runs + 1,
-          yield: point.yield + (row.yield ?? 0),
-          throughput: point.throughput + row.throughput_pps,
-        });
-      },
     }).finally(() => bar.stop());
-    const means = [...points].map(([name, sums]) => [
-      ...JSON.parse(name),
-      String(sums.runs),
-      figure(sums.yield / sums.runs),
-      figure(sums.throughput / sums.runs),
-    ]);
-    console.log(alignedLines([[...variedKeys, "runs", "mean yield", "mean throughput_pps"], ...means]));
-    console.log(`\nWrote ${join(flags.out, "runs.csv")}`);
+
+    if (runsResumed > 0)
+      console.error(`${withCommas(runsResumed)} runs were in ${out} already; made ${withCommas(runsMade)} more`);
+    if (summary === undefined) {
+      console.log(
+        `Shard ${shard?.index}/${shard?.count} is done. Once all are, repeat the sweep without --shard to merge them.`,
+      );
+      return;
+    }
+    console.log(alignedLines(summaryRows(summary, ["yield", "throughput_pps"], MAX_PRINTED_POINTS)));
+    if (summary.points.length > MAX_PRINTED_POINTS)
+      console.log(`and ${withCommas(summary.points.length - MAX_PRINTED_POINTS)} more`);
+    console.log(`\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html`);
   });
 }

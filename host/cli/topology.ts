@@ -2,14 +2,15 @@ import { Argument, type Command, Option } from "commander";
 import { LocalResources } from "../experiment/local-resources.js";
 import { InputError } from "../kernel/errors.js";
 import { drawMap } from "../report/map.js";
+import { mapDataOf } from "../report/map-data.js";
 import { NETWORK_WRITERS } from "../report/network-files.js";
 import { factsOf, networkSummary } from "../report/network-summary.js";
 import { KEYS } from "../scenario/keys.js";
 import { createNetwork, type Network } from "../scenario/network.js";
 import { resolveScenario } from "../scenario/scenario.js";
 import { SHAPES } from "../topology/generate.js";
-import { type OutputFlags, writeOutput } from "./output.js";
-import { addScenarioFlags, printWarning, settingsFrom } from "./scenario-flags.js";
+import { type OutputFlags, printWarning, writeOutput } from "./output.js";
+import { addScenarioFlags, settingsFrom } from "./scenario-flags.js";
 
 type Form = keyof typeof NETWORK_WRITERS;
 type Flags = OutputFlags & { to?: Form; json?: boolean; set?: string[] };
@@ -85,6 +86,6 @@ export function define(command: Command): void {
     .argument("[file]", "A generated layout by default")
     .action(async (file: string | undefined, flags: Flags) => {
       if (/\.(?:png|jpe?g|pdf)$/i.test(flags.out ?? "")) throw new InputError("the drawing is SVG: name a .svg file");
-      await writeOutput([drawMap(await networkFrom(file, flags)).source], flags);
+      await writeOutput([drawMap(mapDataOf(await networkFrom(file, flags), true)).source], flags);
     });
 }

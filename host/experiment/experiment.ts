@@ -1,9 +1,11 @@
+import { dirname, relative, resolve, sep } from "node:path";
 import { InputError, quote, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { APPS } from "../scenario/apps/index.js";
 import { KEYS, type KeySchema } from "../scenario/keys.js";
+import type { Row } from "../scenario/row.js";
 import { describeBadValue, isUsedBy, resolveScenario, type Scenario, unusedSettings } from "../scenario/scenario.js";
-import { coerce, nest, type Setting, type Settings, settingError, valueAt } from "../scenario/settings.js";
+import { coerce, mapPaths, nest, type Setting, type Settings, settingError, valueAt } from "../scenario/settings.js";
 
 const SEEDS: KeySchema = {
   type: "integer",
@@ -15,6 +17,9 @@ const SEEDS: KeySchema = {
 
 /** An experiment has a scenario's keys, any of which may hold a list, and `seeds`. */
 export const EXPERIMENT_KEYS: ReadonlyMap<string, KeySchema> = new Map([...KEYS, ["seeds", SEEDS]]);
+
+/** A result row, with a column for each key that the sweep varies. */
+export type SweepRow = Row & { readonly [variedKey: string]: string | number | boolean | null };
 
 interface Axis {
   readonly key: string;
@@ -33,6 +38,16 @@ function axisOf(key: string, { value, origin }: Setting): Axis {
     seen.add(item);
   }
   return { key, values: values.map((item) => ({ value: item, origin })) };
+}
+
+/** The deepest folder that holds all the files that an axis names. */
+function commonFolderOf({ key, values }: Axis): string {
+  const paths: string[] = [];
+  for (const { value } of values) mapPaths(value, KEYS.get(key) ?? {}, (path) => paths[paths.push(resolve(path)) - 1]);
+  let folder = dirname(paths[0] ?? "");
+  while (paths.some((path) => relative(folder, path).startsWith(`..${sep}`)) && dirname(folder) !== folder)
+    folder = dirname(folder);
+  return folder;
 }
 
 function seedsOf(settings: Settings): number[] {
@@ -56,6 +71,7 @@ export class Experiment {
   /** The keys with more than one value, seed aside. */
   readonly variedKeys: readonly string[];
   private readonly axes: readonly Axis[];
+  private readonly commonFolders: ReadonlyMap<string, string>;
 
   constructor(private readonly settings: Settings) {
     this.seeds = seedsOf(settings);
@@ -65,6 +81,9 @@ export class Experiment {
       return setting === undefined || key === "seed" ? [] : [axisOf(key, setting)];
     });
     this.variedKeys = this.axes.filter((axis) => axis.values.length > 1).map((axis) => axis.key);
+    this.commonFolders = new Map(
+      this.axes.filter((axis) => axis.values.length > 1).map((axis) => [axis.key, commonFolderOf(axis)]),
+    );
     this.pointCount = this.axes.reduce((count, axis) => count * axis.values.length, 1);
     this.runCount = this.pointCount * this.seeds.length;
     if (this.runCount > LIMITS.sweepRuns) {
@@ -75,14 +94,40 @@ export class Experiment {
   }
 
   /** Runs go point by point, with the last key changing fastest and the seed faster still. */
-  scenarioOf(run: number): Scenario {
+  settingsOf(run: number): Settings {
     const settings = new Map<string, Setting>([["seed", { value: this.seeds[run % this.seeds.length] }]]);
     let point = Math.floor(run / this.seeds.length);
     for (const { key, values } of this.axes.toReversed()) {
       settings.set(key, values[point % values.length]);
       point = Math.floor(point / values.length);
     }
-    return resolveScenario(settings);
+    return settings;
+  }
+
+  scenarioOf(run: number): Scenario {
+    return resolveScenario(this.settingsOf(run));
+  }
+
+  describeRun(run: number): string {
+    const settings = this.settingsOf(run);
+    return [...this.variedKeys, "seed"].map((key) => `${key}=${settings.get(key)?.value}`).join(" ");
+  }
+
+  /** What a varied key's column calls a file. It is the same from whichever folder the sweep is run. */
+  fileLabel(key: string, path: string): string | undefined {
+    const folder = this.commonFolders.get(key);
+    return folder === undefined ? undefined : relative(folder, path).replaceAll(sep, "/");
+  }
+
+  withVariedColumns(run: number, row: Row): SweepRow {
+    const scenario = this.variedKeys.length === 0 ? {} : this.scenarioOf(run);
+    const varied = this.variedKeys.map((key) => [
+      key,
+      mapPaths(valueAt(scenario, key), KEYS.get(key) ?? {}, (path) => this.fileLabel(key, path) ?? path),
+    ]);
+    const { app, scheduler, nodes, packets, deadline, buffer, seed } = row;
+    const inputs = { app, scheduler, nodes, packets, deadline, buffer, seed };
+    return { ...inputs, ...Object.fromEntries(varied), ...row };
   }
 
   *points(): Generator<Scenario> {

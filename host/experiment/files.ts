@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Bytes } from "../flash/store.js";
@@ -47,4 +47,17 @@ export async function readInput(path: string, maxBytes: number = LIMITS.fileByte
 /** Paths in a file are relative to that file. */
 export function besideFile(file: string, path: string): string {
   return isAbsolute(path) ? path : join(dirname(file), path);
+}
+
+/** Opens a file to write. One that holds something is only replaced with `force`. */
+export function createOutput(path: string, force: boolean): number {
+  try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!force && found?.isFile() && found.size > 0)
+      throw new InputError(`${path} exists already: add --force to replace it`);
+    mkdirSync(dirname(path), { recursive: true });
+    return openSync(path, "w");
+  } catch (error) {
+    throw fileError(error, "write", path);
+  }
 }

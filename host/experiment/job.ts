@@ -1,31 +1,49 @@
+import type { Bytes } from "../flash/store.js";
 import { InputError, RunError } from "../kernel/errors.js";
 import type { Resources } from "../scenario/resources.js";
 import type { Row } from "../scenario/row.js";
-import { valueAt } from "../scenario/settings.js";
+import type { Settings } from "../scenario/settings.js";
 import type { Experiment } from "./experiment.js";
 import { runToEnd, worldFromScenario } from "./run.js";
 
-/** A result row, with a column for each key that the sweep varies. */
-export type SweepRow = Row & { readonly [variedKey: string]: string | number | boolean | null };
+/** All that another thread or machine needs to make any run of a sweep. */
+export interface Bundle {
+  readonly settings: Settings;
+  /** By the path that the settings give. */
+  readonly files: Map<string, Bytes>;
+}
 
-/** What one run of a sweep came to. It crosses threads, so it is plain data. */
+/** What one run of a sweep came to. It crosses threads and machines, so it is plain data. */
 export interface Outcome {
-  readonly row?: SweepRow;
+  readonly row?: Row;
   readonly failure?: { readonly message: string; readonly isBadInput: boolean };
   readonly warnings: readonly string[];
 }
 
+/** Makes runs, by number. */
+export interface Executor {
+  /** How many to keep under way. */
+  readonly capacity: number;
+  /** A rejection ends the sweep; a run that merely fails is an outcome. */
+  run(run: number): Promise<Outcome>;
+  close(): Promise<void>;
+}
+
+export function failureOf(error: unknown): Outcome["failure"] {
+  const isExpected = error instanceof InputError || error instanceof RunError;
+  return { message: isExpected ? error.message : String(error), isBadInput: error instanceof InputError };
+}
+
 export async function runJob(experiment: Experiment, run: number, resources: Resources): Promise<Outcome> {
-  const scenario = experiment.scenarioOf(run);
   const warnings: string[] = [];
   try {
-    const row = runToEnd(await worldFromScenario(scenario, resources, (warning) => warnings.push(warning)));
-    const { app, scheduler, nodes, packets, deadline, buffer, seed } = row;
-    const varied = Object.fromEntries(experiment.variedKeys.map((key) => [key, valueAt(scenario, key)]));
-    const inputs = { app, scheduler, nodes, packets, deadline, buffer, seed };
-    return { row: { ...inputs, ...varied, ...row } as SweepRow, warnings };
+    return {
+      row: runToEnd(
+        await worldFromScenario(experiment.scenarioOf(run), resources, (warning) => warnings.push(warning)),
+      ),
+      warnings,
+    };
   } catch (error) {
-    if (!(error instanceof InputError || error instanceof RunError)) throw error;
-    return { failure: { message: error.message, isBadInput: error instanceof InputError }, warnings };
+    return { failure: failureOf(error), warnings };
   }
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { bundledImage, imageFromBytes, plannerModule, remembered } from "../flash/images.js";
 import { PACKAGE_ROOT, VERSION } from "../flash/paths.js";
 import type { Bytes } from "../flash/store.js";
+import { InputError } from "../kernel/errors.js";
 import type { Image } from "../mote/image.js";
 import { NoiseModel } from "../radio/noise-model.js";
 import type { Resources } from "../scenario/resources.js";
@@ -19,8 +20,13 @@ export class LocalResources implements Resources {
   private readonly noiseModels = new Map<string, Promise<NoiseModel>>();
   private readonly layouts = new Map<string, Promise<Layout>>();
 
-  /** `files` holds what has been read, by path. A worker is given another thread's. */
-  constructor(readonly files: Map<string, Bytes> = new Map()) {}
+  /** What has been read, by path. */
+  readonly files: Map<string, Bytes>;
+
+  /** A worker is given the sweep's files, and reads none of its own machine's. */
+  constructor(private readonly givenFiles?: Map<string, Bytes>) {
+    this.files = givenFiles ?? new Map();
+  }
 
   layout(path: string, format: Format | undefined): Promise<Layout> {
     return remembered(this.layouts, `${format}:${path}`, async () => {
@@ -46,6 +52,7 @@ export class LocalResources implements Resources {
   }
 
   private async bytesOf(path: string): Promise<Bytes> {
+    if (this.givenFiles?.has(path) === false) throw new InputError(`${path} did not come with the sweep`);
     const bytes = this.files.get(path) ?? (await readInput(path));
     this.files.set(path, bytes);
     return bytes;

@@ -1,40 +1,32 @@
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { Piscina } from "piscina";
 import { PACKAGE_ROOT } from "../flash/paths.js";
-import type { Outcome } from "./job.js";
-import type { WorkerData } from "./worker.js";
+import { InputError } from "../kernel/errors.js";
+import { LIMITS } from "../kernel/limits.js";
+import { type Bundle, type Executor, failureOf, type Outcome } from "./job.js";
 
-// Enough runs wait their turn to keep every worker busy behind a slow one, and few enough to keep memory flat.
-const RUNS_AHEAD_PER_JOB = 32;
+export function checkJobs(jobs: number = availableParallelism()): number {
+  if (Number.isInteger(jobs) && jobs >= 1 && jobs <= LIMITS.jobs) return jobs;
+  throw new InputError(`--jobs must be a whole number from 1 to ${LIMITS.jobs}`);
+}
 
-/** Runs 0 to `runCount` - 1 on worker threads, and yields their outcomes in that order. */
-export async function* outcomesInOrder(
-  workerData: WorkerData,
-  runCount: number,
-  jobs: number,
-  onFinished: () => void,
-): AsyncGenerator<Outcome> {
-  const { Piscina } = await import("piscina");
-  const threads = Math.min(jobs, runCount);
+/** Worker threads, each of which keeps its compiled firmware and parsed files from run to run. */
+export function threadPool(bundle: Bundle, threads: number): Executor {
   const pool = new Piscina<number, Outcome>({
-    filename: join(PACKAGE_ROOT, "dist", "host", "experiment", "worker.js"),
+    filename: join(PACKAGE_ROOT, "dist", "host", "experiment", "thread.js"),
     minThreads: threads,
     maxThreads: threads,
-    workerData,
+    workerData: bundle,
     // The caller's own flags, such as --input-type or --inspect, are not meant for these threads.
     execArgv: [],
     recordTiming: false,
   });
-  const pending: Promise<Outcome>[] = [];
-  try {
-    for (let next = 0; next < runCount || pending.length > 0; ) {
-      for (; next < runCount && pending.length < threads * RUNS_AHEAD_PER_JOB; next++) {
-        const outcome = pool.run(next);
-        outcome.then(onFinished, () => undefined);
-        pending.push(outcome);
-      }
-      yield await (pending.shift() as Promise<Outcome>);
-    }
-  } finally {
-    await pool.destroy();
-  }
+  return {
+    // One more than it can run, so that no thread waits for the main one.
+    capacity: 2 * threads,
+    // A thread that runs out of memory takes only its own run with it.
+    run: (run) => pool.run(run).catch((error) => ({ failure: failureOf(error), warnings: [] })),
+    close: () => pool.destroy(),
+  };
 }

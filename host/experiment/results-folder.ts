@@ -1,19 +1,48 @@
-import { type FileHandle, mkdir, open, readFile, rename, rm } from "node:fs/promises";
-import { join, relative } from "node:path";
+import { createHash } from "node:crypto";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join, relative, resolve } from "node:path";
 import { Document, visit } from "yaml";
-import { writeWhole } from "../flash/store.js";
+import { sha256, writeWhole } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
-import { csvLines } from "../report/csv.js";
 import { KEYS } from "../scenario/keys.js";
 import { mapPaths } from "../scenario/settings.js";
-import type { Experiment } from "./experiment.js";
+import { EXPERIMENT_KEYS, Experiment } from "./experiment.js";
 import { fileError } from "./files.js";
+import type { Identity } from "./identity.js";
+import { readSettingsFile } from "./settings-file.js";
 
-function experimentText(experiment: Experiment, directory: string): string {
-  const settings = experiment.withDefaults();
-  for (const [key, value] of Object.entries(settings))
-    settings[key] = mapPaths(value, KEYS.get(key) ?? {}, (path) => relative(directory, path));
-  const document = new Document(settings);
+export const FILES = {
+  runs: "runs.csv",
+  summary: "summary.csv",
+  nodes: "nodes.csv",
+  failures: "failures.txt",
+  report: "report.html",
+  figures: "figures",
+  detail: "detail.json.gz",
+  manifest: "manifest.json",
+  journal: "journal",
+};
+const SETTINGS_FILES = { sweep: "experiment.yaml", run: "scenario.yaml" };
+const FORMAT_VERSION = 1;
+const DIFFERENCES: Record<keyof Identity | "kind", string> = {
+  kind: "another command",
+  settings: "other settings",
+  input_files: "other input files or firmware",
+  build: "another version of motesim",
+};
+
+type Kind = keyof typeof SETTINGS_FILES;
+
+/** Every default filled in, and paths as seen from the folder. */
+function settingsText(experiment: Experiment, kind: Kind, directory: string): string {
+  const entries = Object.entries(experiment.withDefaults()).map(([key, value]) => {
+    if (kind === "run" && (key === "seeds" || key === "seed")) return ["seed", experiment.seeds[0]];
+    return [
+      key,
+      mapPaths(value, KEYS.get(key) ?? {}, (path) => `./${relative(directory, path)}`.replace(/^\.\/(?=\.\.\/)/, "")),
+    ];
+  });
+  const document = new Document(Object.fromEntries(entries), { aliasDuplicateObjects: false });
   visit(document, {
     Seq(_key, list) {
       list.flow = true;
@@ -22,42 +51,120 @@ function experimentText(experiment: Experiment, directory: string): string {
   return document.toString({ flowCollectionPadding: false });
 }
 
-/** Where a sweep's rows go. `runs.csv` appears only once it is whole. */
+/** The folder of one experiment, or of one run. */
 export class ResultsFolder {
-  private hasHeader = false;
-
   private constructor(
-    readonly runsPath: string,
-    private readonly partial: FileHandle,
+    readonly directory: string,
+    /** Named after the identity, so that not even a race can mix two experiments' rows. */
+    readonly journalDirectory: string,
   ) {}
 
-  static async open(directory: string, experiment: Experiment): Promise<ResultsFolder> {
-    const [runsPath, experimentPath] = [join(directory, "runs.csv"), join(directory, "experiment.yaml")];
-    const text = experimentText(experiment, directory);
-    const exists = (path: string): Promise<string | undefined> => readFile(path, "utf8").catch(() => undefined);
-    const [oldText, oldRuns] = await Promise.all([exists(experimentPath), exists(runsPath)]);
-    if (oldText !== text && (oldText !== undefined || oldRuns !== undefined)) {
-      throw new InputError(`${directory} holds another experiment: choose another --out, or delete that folder`);
-    }
+  /** Takes a folder that is new or holds this very experiment. With `force`, it clears another's results first. */
+  static async claim(
+    directory: string,
+    kind: Kind,
+    experiment: Experiment,
+    identity: Identity,
+    force: boolean,
+  ): Promise<ResultsFolder> {
+    const folder = new ResultsFolder(
+      directory,
+      join(directory, FILES.journal, sha256(JSON.stringify(identity)).slice(0, 16)),
+    );
+    const manifest = { version: FORMAT_VERSION, kind, ...identity };
+    const settingsPath = folder.path(SETTINGS_FILES[kind]);
+    const text = settingsText(experiment, kind, directory);
     try {
-      await mkdir(directory, { recursive: true });
-      await writeWhole(experimentPath, text);
-      return new ResultsFolder(runsPath, await open(`${runsPath}.partial`, "w"));
+      const hasSettings = (await folder.read(SETTINGS_FILES[kind])) !== undefined;
+      // The user may keep the file that the sweep is made from, comments and all, beside its results.
+      const keepsSettings = hasSettings && (await saysTheSame(settingsPath, text, kind, directory));
+      const stored = await folder.read(FILES.manifest);
+      if (force) await folder.clear();
+      else if (stored !== undefined) folder.checkManifest(stored, manifest);
+      else await folder.checkUnused(hasSettings && !keepsSettings ? SETTINGS_FILES[kind] : undefined);
+      if (!force && stored !== undefined) await folder.checkRunsUntouched();
+
+      if (force || stored === undefined)
+        await writeWhole(folder.path(FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
+      if (!hasSettings || (force && !keepsSettings)) await writeWhole(settingsPath, text);
+      return folder;
     } catch (error) {
       throw fileError(error, "write to", directory);
     }
   }
 
-  async add(row: object): Promise<void> {
-    await this.partial.appendFile(
-      csvLines(this.hasHeader ? [Object.values(row)] : [Object.keys(row), Object.values(row)]),
-    );
-    this.hasHeader = true;
+  path(name: string): string {
+    return join(this.directory, name);
   }
 
-  async close(): Promise<void> {
-    await this.partial.close();
-    if (this.hasHeader) await rename(`${this.runsPath}.partial`, this.runsPath);
-    else await rm(`${this.runsPath}.partial`);
+  /** Notes the digest before the file appears, so that a later change to it can be told from our own. */
+  async writeRuns(chunksOf: () => Iterable<string>): Promise<void> {
+    const digest = createHash("sha256");
+    for (const chunk of chunksOf()) digest.update(chunk);
+    await writeWhole(join(this.journalDirectory, `${digest.digest("hex")}.written`), "");
+    await writeWhole(this.path(FILES.runs), chunksOf());
+  }
+
+  private read(name: string): Promise<Buffer | undefined> {
+    return readFile(this.path(name)).catch((error) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
+  }
+
+  private refusal(reason: string): InputError {
+    return new InputError(`${this.directory} ${reason}: choose another --out, or add --force to replace it`);
+  }
+
+  private checkManifest(storedBytes: Buffer, manifest: Record<string, unknown>): void {
+    let stored: Record<string, unknown> | null = null;
+    try {
+      stored = JSON.parse(String(storedBytes));
+    } catch {}
+    if (stored?.version !== FORMAT_VERSION)
+      throw this.refusal(`holds a ${FILES.manifest} that this motesim did not write`);
+    const [, difference] = Object.entries(DIFFERENCES).find(([field]) => stored[field] !== manifest[field]) ?? [];
+    if (difference !== undefined) throw this.refusal(`holds another experiment, made with ${difference}`);
+  }
+
+  private async checkUnused(strangeSettings: string | undefined): Promise<void> {
+    const present = await readdir(this.directory).catch((): string[] => []);
+    // Another shard of this sweep may have claimed the folder a moment ago; its journal is no stranger's.
+    const outputs = [FILES.runs, FILES.summary, FILES.nodes, FILES.failures, FILES.report, FILES.detail];
+    const found = strangeSettings ?? outputs.find((name) => present.includes(name));
+    if (found !== undefined) throw this.refusal(`holds another experiment's ${found}`);
+  }
+
+  private async checkRunsUntouched(): Promise<void> {
+    const runs = await this.read(FILES.runs);
+    if (runs === undefined) return;
+    const isOurs =
+      (await this.read(relative(this.directory, resolve(this.journalDirectory, `${sha256(runs)}.written`)))) !==
+      undefined;
+    if (!isOurs) throw this.refusal(`holds a ${FILES.runs} that was changed after it was written`);
+  }
+
+  /** Only what motesim writes. Figures are cleared as the new ones are drawn. */
+  private async clear(): Promise<void> {
+    const journals = await readdir(this.path(FILES.journal)).catch((): string[] => []);
+    const ourJournals = journals.filter((name) => /^[0-9a-f]{16}$/.test(name)).map((name) => join(FILES.journal, name));
+    for (const name of ourJournals) await rm(this.path(name), { recursive: true });
+    for (const name of [
+      FILES.runs,
+      FILES.summary,
+      FILES.nodes,
+      FILES.failures,
+      FILES.report,
+      FILES.detail,
+      FILES.manifest,
+    ]) {
+      await rm(this.path(name), { force: true });
+    }
+  }
+}
+
+async function saysTheSame(path: string, text: string, kind: Kind, directory: string): Promise<boolean> {
+  try {
+    return settingsText(new Experiment(await readSettingsFile(path, EXPERIMENT_KEYS)), kind, directory) === text;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
   }
 }

@@ -4,6 +4,7 @@ import type { Resources } from "../scenario/resources.js";
 import type { NetworkBuilder } from "../scenario/scripting/network-builder.js";
 import { Simulation } from "../scenario/scripting/simulation.js";
 import type { Setting } from "../scenario/settings.js";
+import type { World } from "../scenario/world.js";
 import { LocalResources } from "./local-resources.js";
 import { type WarningHandler, worldFromSettings } from "./run.js";
 
@@ -31,14 +32,22 @@ function useNetwork(network: NetworkBuilder, settings: Map<string, Setting>, res
   resources.noiseModel = async (name) => new NoiseModel(noiseSamplesDbm, name);
 }
 
+export async function prepareWorld(
+  settings: Map<string, Setting>,
+  network: NetworkBuilder | undefined,
+  onWarning: WarningHandler,
+): Promise<{ world: World; resources: LocalResources }> {
+  const resources = new LocalResources();
+  if (network !== undefined) useNetwork(network, settings, resources);
+  return { world: await worldFromSettings(settings, resources, onWarning), resources };
+}
+
 export async function createSimulation(
   settings: Map<string, Setting>,
   options: SimulationOptions,
   onWarning: WarningHandler,
 ): Promise<Simulation> {
-  const resources = new LocalResources();
-  if (options.network !== undefined) useNetwork(options.network, settings, resources);
-  const world = await worldFromSettings(settings, resources, onWarning);
+  const { world } = await prepareWorld(settings, options.network, onWarning);
   world.power.bootsByItself = options.autoBoot ?? true;
   return new Simulation(world);
 }

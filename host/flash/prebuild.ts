@@ -1,10 +1,10 @@
 // The last step of `npm run build`: makes the common images, so that a run need not load the compiler.
 
-import { readdir, readFile, rm } from "node:fs/promises";
+import { chmod, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type BundledSpec, compileBundled, derive, flashableFileName, PLANNER_SPEC, sharedFileName } from "./images.js";
-import { FIRMWARE_DIRECTORY, PACKAGE_ROOT, PREBUILT_DIRECTORY } from "./paths.js";
-import { sha256, TOOLCHAIN_FILE, writeWhole } from "./store.js";
+import { PACKAGE_ROOT, PREBUILT_DIRECTORY } from "./paths.js";
+import { BUILD_DIGEST_FILE, buildDigest, sha256, writeWhole } from "./store.js";
 
 const COMMON_IMAGES: BundledSpec[] = [
   PLANNER_SPEC,
@@ -14,25 +14,18 @@ const COMMON_IMAGES: BundledSpec[] = [
   { app: "collect", layers: { mac: "slot", sync: "none" }, memoryBytes: 8192 },
 ];
 
-async function toolchainDigest(): Promise<string> {
-  const paths = ["package.json", "asconfig.json", join("host", "kernel", "limits.ts")].map((file) =>
-    join(PACKAGE_ROOT, file),
-  );
-  for (const directory of [
-    FIRMWARE_DIRECTORY,
-    join(PACKAGE_ROOT, "host", "mote"),
-    join(PACKAGE_ROOT, "host", "flash"),
-  ]) {
-    const files = await readdir(directory, { recursive: true });
-    paths.push(...files.filter((file) => file.endsWith(".ts")).map((file) => join(directory, file)));
+async function digestOfSources(): Promise<string> {
+  const files = ["package.json", "asconfig.json", join("topologies", "bursty-noise.txt")];
+  for (const directory of ["firmware", "host"]) {
+    const names = await readdir(join(PACKAGE_ROOT, directory), { recursive: true });
+    files.push(...names.filter((name) => name.endsWith(".ts")).map((name) => join(directory, name)));
   }
-  const contents = await Promise.all(paths.sort().map((path) => readFile(path)));
+  const contents = await Promise.all(files.sort().map((file) => readFile(join(PACKAGE_ROOT, file))));
   return sha256(Buffer.concat(contents)).slice(0, 16);
 }
 
-const toolchain = await toolchainDigest();
-const toolchainPath = join(PREBUILT_DIRECTORY, TOOLCHAIN_FILE);
-if ((await readFile(toolchainPath, "utf8").catch(() => "")) !== toolchain) {
+const digest = await digestOfSources();
+if ((await buildDigest().catch(() => "")) !== digest) {
   await rm(PREBUILT_DIRECTORY, { recursive: true, force: true });
   for (const spec of COMMON_IMAGES) {
     const flashable = await compileBundled(spec);
@@ -43,5 +36,7 @@ if ((await readFile(toolchainPath, "utf8").catch(() => "")) !== toolchain) {
       await derive(flashable, spec.memoryBytes),
     );
   }
-  await writeWhole(toolchainPath, toolchain);
+  await writeWhole(join(PREBUILT_DIRECTORY, BUILD_DIGEST_FILE), digest);
 }
+// The compiler does not mark the command as a program, and `npx motesim` in a checkout needs that.
+await chmod(join(PACKAGE_ROOT, "dist", "host", "cli", "main.js"), 0o755);

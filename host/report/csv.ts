@@ -1,9 +1,14 @@
 import { stringify } from "csv-stringify/sync";
+import { looksNumeric } from "../kernel/numbers.js";
 
 /** Text that a spreadsheet would take for a formula gets a leading apostrophe. Numbers are left alone. */
+function guarded(text: string): string {
+  return /^[=+\-@\t\r＝＋－＠]/.test(text) && !looksNumeric(text) ? `'${text}` : text;
+}
+
 export function csvLines(rows: readonly (readonly unknown[])[]): string {
-  const guard = (text: string): string => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${text}` : text);
-  return stringify(rows as unknown[][], { cast: { string: guard, boolean: String } });
+  // A spreadsheet that splits at semicolons or tabs must not find the start of a cell inside ours.
+  return stringify(rows as unknown[][], { cast: { string: guarded, boolean: String }, quoted_match: /^[#%{]|[;\t]/ });
 }
 
 export function csvTable(records: readonly object[]): string {

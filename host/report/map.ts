@@ -1,30 +1,23 @@
 import { withCommas } from "../kernel/errors.js";
 import { NO_NODE } from "../planning/routes.js";
-import type { Network } from "../scenario/network.js";
-import { type Place, radialPlaces } from "./map-places.js";
+import type { Place } from "./map-places.js";
 import { type Content, type Markup, markup, svgDocument } from "./markup.js";
+import type { MapData } from "./run/detail.js";
 
 const SIDE = 680;
 const MARGIN = 36;
 const KEY_HEIGHT = 56;
 const MAX_LABELLED_NODES = 120;
-const MAX_FAINT_LINKS = 6000;
 const COLOURS = {
   node: "#4269d0",
   sink: "#111111",
-  cutOff: "#d62728",
+  cutOff: "#c51b8a",
   background: "#9498a0",
   route: "#5b6472",
   link: "#dfe3e8",
 };
 
-/** What a run adds to the bare network. */
-export interface MapLoad {
-  /** [from, to, frames] for each link that carried unicasts. */
-  readonly links: readonly (readonly [number, number, number])[];
-  /** By node; null for one that generated nothing. */
-  readonly yields: readonly (number | null)[];
-}
+const VIEW_NOTES = { flat: "", above: " Seen from above.", rings: " No positions: one ring per hop." };
 
 /** From orange at 0 to blue at 1, which colour-blind readers can tell apart too. */
 function yieldColour(share: number): string {
@@ -69,73 +62,60 @@ function keyOf(entries: readonly (readonly [string, string])[], y: number): Cont
   });
 }
 
-/** The nodes from above, with their routes or, after a run, the load on each link. */
-export function drawMap(network: Network, load?: MapLoad): Markup {
-  const { labels, roles, routes, quality, layout } = network;
-  const { points, height, pixelsPerUnit } = fitted(layout.positions ?? radialPlaces(routes));
-  const radius = Math.max(1.2, Math.min(7, 110 / Math.sqrt(labels.length)));
+function linesOf(
+  { nodes, load, usableLinks }: MapData,
+  points: readonly Place[],
+  radius: number,
+): { content: Content; note: string } {
   const segment = (from: number, to: number): Markup =>
     markup`M${points[from].x} ${points[from].y}L${points[to].x} ${points[to].y}`;
-  const nodes = [...labels.keys()];
-  const isCutOff = (node: number): boolean => roles[node].takesPart && routes.root[node] === NO_NODE;
-
-  const usable =
-    labels.length > MAX_FAINT_LINKS / 4
-      ? []
-      : nodes.flatMap((node) =>
-          quality
-            .usableNextHops(node)
-            .filter((to) => to > node)
-            .map((to) => segment(node, to)),
-        );
-  const showsLinks = load === undefined && usable.length > 0 && usable.length <= MAX_FAINT_LINKS;
   const busiest = load?.links.reduce((most, [, , frames]) => Math.max(most, frames), 0) ?? 0;
-  const lines =
-    load === undefined || busiest === 0
-      ? markup`<path d="${nodes.map((node) => routes.parent[node] !== NO_NODE && segment(node, routes.parent[node]))}" stroke="${COLOURS.route}" stroke-width="${radius / 4.5}"/>`
-      : load.links.map(
-          ([from, to, frames]) =>
-            markup`<path d="${segment(from, to)}" stroke="${COLOURS.route}" stroke-opacity="0.75" stroke-width="${0.3 + (Math.max(3, radius) * frames) / busiest}"><title>${labels[from]} to ${labels[to]}: ${withCommas(frames)} frames</title></path>`,
-        );
+  if (load !== undefined && busiest > 0) {
+    const content = load.links.map(
+      ([from, to, frames]) =>
+        markup`<path d="${segment(from, to)}" stroke="${COLOURS.route}" stroke-opacity="0.75" stroke-width="${0.3 + (Math.max(4, radius) * frames) / busiest}"><title>${nodes[from].label} to ${nodes[to].label}: ${withCommas(frames)} frames</title></path>`,
+    );
+    return { content, note: `Line width: frames sent, up to ${withCommas(busiest)}.` };
+  }
+  const content = [
+    markup`<path d="${usableLinks.map(([from, to]) => segment(from, to))}" stroke="${COLOURS.link}" stroke-width="0.8"/>`,
+    markup`<path d="${nodes.map(({ parent }, node) => parent !== NO_NODE && segment(node, parent))}" stroke="${COLOURS.route}" stroke-width="${radius / 4.5}"/>`,
+  ];
+  return { content, note: `Dark lines: routes.${usableLinks.length > 0 ? " Faint lines: other usable links." : ""}` };
+}
 
-  const dots = nodes
-    .toSorted((a, b) => Number(roles[a].isSink) - Number(roles[b].isSink))
-    .map((node) => {
-      const { x, y } = points[node];
-      const share = load?.yields[node] ?? null;
-      const plain = isCutOff(node) ? COLOURS.cutOff : share === null ? COLOURS.node : yieldColour(share);
-      const fill = roles[node].isSink ? COLOURS.sink : roles[node].takesPart ? plain : COLOURS.background;
-      const hint = `${labels[node]}${isCutOff(node) ? ", cut off" : share === null ? "" : `, yield ${share.toFixed(2)}`}`;
-      return markup`<circle cx="${x}" cy="${y}" r="${roles[node].isSink ? Math.max(5, 1.3 * radius) : radius}" fill="${fill}"><title>${hint}</title></circle>`;
-    });
-  const shorten = (label: string): string => (label.length > 9 ? `…${label.slice(-8)}` : label);
+function dotsOf({ nodes, load }: MapData, points: readonly Place[], radius: number): Content {
+  const sinksLast = [...nodes.entries()].sort(([, a], [, b]) => Number(a.kind === "sink") - Number(b.kind === "sink"));
+  return sinksLast.map(([node, { label, kind }]) => {
+    const share = kind === "node" ? (load?.yields[node] ?? null) : null;
+    const hint = `${label}${kind === "cutOff" ? ", cut off" : share === null ? "" : `, yield ${share.toFixed(2)}`}`;
+    return markup`<circle cx="${points[node].x}" cy="${points[node].y}" r="${kind === "sink" ? Math.max(5, 1.3 * radius) : radius}" fill="${share === null ? COLOURS[kind] : yieldColour(share)}"><title>${hint}</title></circle>`;
+  });
+}
+
+/** The nodes from above, with their routes or, after a run, the load on each link. */
+export function drawMap(map: MapData): Markup {
+  const { nodes, load, view } = map;
+  const { points, height, pixelsPerUnit } = fitted(nodes);
+  const radius = Math.max(1.2, Math.min(7, 110 / Math.sqrt(nodes.length)));
+  const lines = linesOf(map, points, radius);
   const names =
-    labels.length <= MAX_LABELLED_NODES &&
+    nodes.length <= MAX_LABELLED_NODES &&
     nodes.map(
-      (node) => markup`<text x="${points[node].x}" y="${points[node].y - radius - 4}">${shorten(labels[node])}</text>`,
+      ({ label }, node) =>
+        markup`<text x="${points[node].x}" y="${points[node].y - radius - 4}">${label.length > 9 ? `…${label.slice(-8)}` : label}</text>`,
     );
 
   const key: [string, string][] = [[COLOURS.sink, "sink"]];
   if (load === undefined) key.push([COLOURS.node, "has a path"]);
   else key.push([yieldColour(0), "yield 0"], [yieldColour(0.5), "0.5"], [yieldColour(1), "1"]);
-  if (nodes.some(isCutOff)) key.push([COLOURS.cutOff, "cut off"]);
-  if (roles.some((role) => !role.takesPart)) key.push([COLOURS.background, "background"]);
-  const linesSay =
-    busiest > 0
-      ? `Line width: frames sent, up to ${withCommas(busiest)}.`
-      : `Dark lines: routes.${showsLinks ? " Faint lines: other usable links." : ""}`;
-  const placesSay =
-    layout.positions === undefined
-      ? " No positions: one ring per hop."
-      : layout.positions.some(({ z }) => z !== layout.positions?.[0].z)
-        ? " Seen from above."
-        : "";
-  return svgDocument(SIDE, height + KEY_HEIGHT, `Map of ${labels.length} nodes`, [
-    showsLinks && markup`<path d="${usable}" stroke="${COLOURS.link}" stroke-width="0.8"/>`,
-    markup`<g stroke-linecap="round">${lines}</g><g stroke="#333" stroke-width="${radius / 12}">${dots}</g>`,
+  if (nodes.some(({ kind }) => kind === "cutOff")) key.push([COLOURS.cutOff, "cut off"]);
+  if (nodes.some(({ kind }) => kind === "background")) key.push([COLOURS.background, "background"]);
+  return svgDocument(SIDE, height + KEY_HEIGHT, `Map of ${nodes.length} nodes`, [
+    markup`<g stroke-linecap="round">${lines.content}</g><g stroke="#333" stroke-width="${radius / 12}">${dotsOf(map, points, radius)}</g>`,
     markup`<g text-anchor="middle" font-size="10" stroke="white" stroke-width="3" paint-order="stroke">${names}</g>`,
     keyOf(key, height + 14),
-    markup`<text x="${MARGIN}" y="${height + 38}" fill="#555">${linesSay}${placesSay}</text>`,
-    layout.positions !== undefined && scaleBar(pixelsPerUnit, height + 14),
+    markup`<text x="${MARGIN}" y="${height + 38}" fill="#555">${lines.note}${VIEW_NOTES[view]}</text>`,
+    view !== "rings" && scaleBar(pixelsPerUnit, height + 14),
   ]);
 }

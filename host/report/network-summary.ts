@@ -1,7 +1,7 @@
 import { withCommas } from "../kernel/errors.js";
 import { NO_NODE } from "../planning/routes.js";
 import type { Network } from "../scenario/network.js";
-import { alignedLines, figure } from "./run-summary.js";
+import { alignedLines, figure } from "./format.js";
 
 export interface NetworkFacts {
   nodes: number;

@@ -1,26 +1,14 @@
 import { withCommas } from "../kernel/errors.js";
 import { FATES } from "../scenario/metrics/ledger.js";
 import type { Row } from "../scenario/row.js";
+import { alignedLines, figure } from "./format.js";
 
-export function figure(value: number): string {
-  return Math.abs(value) >= 1000 ? withCommas(value) : String(Number(value.toPrecision(3)));
+export function runTitle(row: Row): string {
+  return `${row.app}${row.scheduler === null ? "" : ` with ${row.scheduler}`} on ${withCommas(row.nodes)} nodes, seed ${row.seed}`;
 }
 
-/** Lines up rows of cells in columns. */
-export function alignedLines(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0].map((_, column) => rows.reduce((width, row) => Math.max(width, row[column].length), 0));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column]))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
-}
-
-/** A result row for reading. */
-export function runSummary(row: Row): string {
+/** A result row for reading, as [label, text] pairs. */
+export function runFacts(row: Row): [string, string][] {
   const lines: [string, string][] = [];
   const add = (label: string, value: number | null, describe: (shown: string) => string): void => {
     if (value !== null) lines.push([label, describe(figure(value))]);
@@ -42,10 +30,13 @@ export function runSummary(row: Row): string {
   add(
     "Lifetime",
     row.lifetime_days,
-    (shown) => `${shown} days, until the battery of node ${JSON.stringify(row.lifetime_node).slice(1, -1)} is empty`,
+    (shown) => `${shown} days, until the battery of node ${row.lifetime_node} is empty`,
   );
   add("Sync error", row.sync_error_us, (shown) => `${shown} µs`);
   lines.push(["Trace hash", row.trace_hash]);
-  const scheduled = row.scheduler === null ? "" : ` with ${row.scheduler}`;
-  return `${row.app}${scheduled} on ${withCommas(row.nodes)} nodes, seed ${row.seed}\n\n${alignedLines(lines)}`;
+  return lines;
+}
+
+export function runSummary(row: Row): string {
+  return `${runTitle(row)}\n\n${alignedLines(runFacts(row))}`;
 }

@@ -1,3 +1,4 @@
+import { NS_PER_SECOND } from "../../kernel/kernel.js";
 import type { Motes } from "../../mote/motes.js";
 
 // A prime, so that the samples do not fall in step with the sync interval.
@@ -5,6 +6,8 @@ const SAMPLES_PER_RUN = 61;
 
 /** Samples how far each mote's network time is from that of the lowest synchronised mote of its island. */
 export class SyncError {
+  /** [seconds, mean µs, worst µs]. */
+  readonly history: [number, number, number][] = [];
   private readonly sumTicks: Float64Array;
   private readonly samples: Int32Array;
 
@@ -30,6 +33,7 @@ export class SyncError {
 
   private sample(): void {
     const referenceTicks = new Map<number, number>();
+    let [sumTicks, worstTicks, count] = [0, 0, 0];
     for (const { address, isPowered } of this.motes.all) {
       const ticks = isPowered ? Number(this.motes.read(address, "networkTicks") ?? -1) : -1;
       if (ticks < 0) continue;
@@ -37,9 +41,18 @@ export class SyncError {
       if (reference === undefined) {
         referenceTicks.set(this.island[address], ticks);
       } else {
-        this.sumTicks[address] += Math.abs(ticks - reference);
+        const errorTicks = Math.abs(ticks - reference);
+        this.sumTicks[address] += errorTicks;
         this.samples[address]++;
+        [sumTicks, worstTicks, count] = [sumTicks + errorTicks, Math.max(worstTicks, errorTicks), count + 1];
       }
     }
+    const usPerTick = 1e6 / this.tickHz;
+    if (count > 0)
+      this.history.push([
+        this.motes.world.kernel.nowNs / NS_PER_SECOND,
+        (sumTicks / count) * usPerTick,
+        worstTicks * usPerTick,
+      ]);
   }
 }

@@ -10,6 +10,11 @@ export function idKey(label: string): string {
   return digits === undefined ? label.toLowerCase() : String(Number(digits));
 }
 
+/** Our own CSV files guard text that looks like a formula with an apostrophe. */
+export function unguarded(cell: string): string {
+  return cell.startsWith("'") ? cell.replace(/^'(?=[=+\-@])/, "") : cell;
+}
+
 export function isWholeNumber(label: string): boolean {
   return WHOLE_NUMBER.test(label);
 }
@@ -26,9 +31,8 @@ export class NodeIds {
   }
 
   indexOf(written: string | undefined, line: number | undefined): number {
-    // Our own CSV files guard an id that looks like a formula with an apostrophe.
-    const label = written?.startsWith("'") ? written.replace(/^'(?=[=+\-@])/, "") : written;
-    if (label === undefined || label === "") throw errorIn(this.fileName, line, "a node id is blank");
+    const label = unguarded(written ?? "");
+    if (label === "") throw errorIn(this.fileName, line, "a node id is blank");
     const known = this.indexByKey.get(label) ?? this.indexByKey.get(idKey(label));
     if (known !== undefined) return known;
     if (this.count === LIMITS.nodes) {

@@ -122,9 +122,15 @@ export class Table {
 
   /** From 0 to 1, or a percentage with its sign. */
   share(row: Row, column: number, what: string): number {
-    const percent = /^(.*?)\s*%$/.exec(row.cells[column] ?? "")?.[1];
-    if (percent === undefined) return this.numberWithin(row, column, what, 0, 1);
-    return this.numberWithin({ line: row.line, cells: [percent] }, 0, what, 0, 100) / 100;
+    const value = this.numberOrPercentage(row, column, what);
+    if (value < 0 || value > 1) throw this.error(row, `${what} is ${value}; it must be from 0 to 1`);
+    return value;
+  }
+
+  numberOrPercentage(row: Row, column: number, what: string): number {
+    const cell = row.cells[column] ?? "";
+    if (!cell.endsWith("%")) return this.number(row, column, what);
+    return this.number({ line: row.line, cells: [cell.slice(0, -1).trim()] }, 0, what) / 100;
   }
 
   error(row: Row | undefined, message: string): InputError {

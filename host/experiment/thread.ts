@@ -1,16 +1,9 @@
 import { workerData } from "piscina";
-import type { Bytes } from "../flash/store.js";
-import type { Settings } from "../scenario/settings.js";
 import { Experiment } from "./experiment.js";
-import { type Outcome, runJob } from "./job.js";
+import { type Bundle, type Outcome, runJob } from "./job.js";
 import { LocalResources } from "./local-resources.js";
 
-export interface WorkerData {
-  readonly settings: Settings;
-  readonly files: Map<string, Bytes>;
-}
-
-const { settings, files }: WorkerData = workerData;
+const { settings, files }: Bundle = workerData;
 const experiment = new Experiment(settings);
 const resources = new LocalResources(files);
 

@@ -1,0 +1,102 @@
+import { closeSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { writeWhole } from "../flash/store.js";
+import { InputError } from "../kernel/errors.js";
+import { NS_PER_SECOND, secondsToNs } from "../kernel/kernel.js";
+import { nodeRowsOf } from "../scenario/node-rows.js";
+import type { Row } from "../scenario/row.js";
+import type { Settings } from "../scenario/settings.js";
+import type { World } from "../scenario/world.js";
+import { createOutput, fileError } from "./files.js";
+import type { LocalResources } from "./local-resources.js";
+import { runToEnd } from "./run.js";
+
+export interface RunOutputs {
+  /** A folder for runs.csv, nodes.csv, scenario.yaml and the report. */
+  readonly out?: string;
+  /** A file for every frame on the air. */
+  readonly pcap?: string;
+  /** Where the report's radio timeline begins, in simulated seconds. */
+  readonly timelineFromS?: number;
+  /** Replace what is there. */
+  readonly force?: boolean;
+}
+
+/** Returns the function that ends the file. */
+async function startPcap(world: World, path: string, force: boolean): Promise<() => void> {
+  const { PcapWriter } = await import("../report/pcap.js");
+  const descriptor = createOutput(path, force);
+  const writer = new PcapWriter((bytes) => {
+    try {
+      writeFileSync(descriptor, bytes);
+    } catch (error) {
+      throw fileError(error, "write", path);
+    }
+  });
+  world.trace.frameStart.subscribe((frame) => writer.add(frame));
+  return (): void => {
+    writer.flush();
+    closeSync(descriptor);
+  };
+}
+
+/** Returns the function that fills the folder. */
+async function startFolder(
+  world: World,
+  settings: Settings,
+  resources: LocalResources,
+  out: string,
+  outputs: RunOutputs,
+): Promise<(row: Row) => Promise<void>> {
+  const { timelineFromS = 0, force = false } = outputs;
+  const endS = world.workload.endNs / NS_PER_SECOND;
+  if (!(timelineFromS >= 0 && timelineFromS < endS))
+    throw new InputError(`--timeline-from must be from 0 to the run's end at ${Math.floor(endS)} s`);
+  const [{ Experiment }, { identify }, { FILES, ResultsFolder }, { writeRunReport }, { recordDetail }, { csvTable }] =
+    await Promise.all([
+      import("./experiment.js"),
+      import("./identity.js"),
+      import("./results-folder.js"),
+      import("./reports.js"),
+      import("../report/run/recorder.js"),
+      import("../report/csv.js"),
+    ]);
+  const experiment = new Experiment(settings);
+  const folder = await ResultsFolder.claim(out, "run", experiment, await identify(experiment, resources), force);
+  const finishDetail = recordDetail(world, secondsToNs(timelineFromS));
+  return async (row): Promise<void> => {
+    const nodes = nodeRowsOf(world);
+    const detail = finishDetail(row, nodes);
+    try {
+      await folder.writeRuns(() => [csvTable([row])]);
+      await writeWhole(folder.path(FILES.nodes), csvTable(nodes));
+      await writeWhole(folder.path(FILES.detail), gzipSync(JSON.stringify(detail), { level: 1 }));
+      await writeRunReport(out, detail);
+    } catch (error) {
+      throw fileError(error, "write to", out);
+    }
+  };
+}
+
+/** Runs a world that has not started, with whatever watchers its outputs need. Each loads only if asked for. */
+export async function runWithOutputs(
+  world: World,
+  settings: Settings,
+  resources: LocalResources,
+  outputs: RunOutputs,
+): Promise<Row> {
+  const { out, pcap, force = false } = outputs;
+  if (out === undefined && outputs.timelineFromS !== undefined)
+    throw new InputError("--timeline-from is for the report: add --out");
+  const fillFolder = out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs);
+  const endPcap = pcap === undefined ? undefined : await startPcap(world, pcap, force);
+  let row: Row;
+  try {
+    row = runToEnd(world);
+  } finally {
+    // The frames before a fault are the ones most wanted.
+    endPcap?.();
+  }
+  await fillFolder?.(row);
+  return row;
+}

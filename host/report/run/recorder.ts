@@ -1,0 +1,26 @@
+import type { NodeRow } from "../../scenario/node-rows.js";
+import type { Row } from "../../scenario/row.js";
+import { warningsOf } from "../../scenario/warnings.js";
+import type { World } from "../../scenario/world.js";
+import { mapDataOf } from "../map-data.js";
+import type { RunDetail } from "./detail.js";
+import { LoadRecorder } from "./load-recorder.js";
+import { TimelineRecorder } from "./timeline-recorder.js";
+
+/** Watches a world from time 0. Call the result when the run is over. */
+export function recordDetail(world: World, timelineFromNs: number): (row: Row, nodes: readonly NodeRow[]) => RunDetail {
+  // Links may change during the run, and the routes must be those of its start.
+  const map = mapDataOf(world.network, false);
+  const warnings = warningsOf(world);
+  const timeline = new TimelineRecorder(world, timelineFromNs);
+  const load = new LoadRecorder(world);
+  return (row, nodes) => ({
+    version: 1,
+    row,
+    warnings,
+    map: { ...map, load: { links: load.links(), yields: nodes.map((node) => node.yield) } },
+    timeline: timeline.finish(),
+    load: load.finish(),
+    syncError: world.metrics.syncError?.history ?? [],
+  });
+}
