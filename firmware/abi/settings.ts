@@ -34,7 +34,7 @@ export enum Setting {
   /** How long data waits, once a slot is open, so that time beacons meet a quiet channel. */
   HeadStartTicks,
   BufferPackets,
-  /** Entries of one word: a slot in which neighbours listen << 16 | the address, if only one does. */
+  /** Entries of one word: a slot in which neighbours listen << 16 | the one listener's address, or `Listeners`. */
   NeighbourSlotTable,
   NeighbourSlotCount,
 
@@ -59,6 +59,13 @@ export enum Setting {
   RouteCount,
 
   Count,
+}
+
+/** Who listens in a neighbour's slot, where that is not just one address. */
+export enum Listeners {
+  Several = 0xfffe,
+  /** Some that get their time from this mote. */
+  Downstream = 0xffff,
 }
 
 /** Sizes from which the host works out the airtime and memory that a collecting mote needs. */

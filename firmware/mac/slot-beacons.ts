@@ -1,6 +1,6 @@
 // Neighbours share no broadcast slot, so one time beacon becomes a copy in each slot in which some listen.
 
-import { Setting } from "../abi/settings";
+import { Listeners, Setting } from "../abi/settings";
 import * as hal from "../hal";
 import { listeningSlotFrom } from "../schedule/slots";
 import { NO_SLOT } from "./slot-queue";
@@ -31,6 +31,11 @@ export function nextSendSlot(): u32 {
 /** Whether the next copy is meant for that one neighbour alone. */
 export function isOnlyFor(address: u32): bool {
   return listener === address;
+}
+
+/** A pulse on its way from the root must not meet the copies that neighbours send back. */
+export function hasHeadStart(): bool {
+  return listener === Listeners.Downstream;
 }
 
 function findFrom(from: u32): void {

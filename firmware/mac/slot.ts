@@ -1,6 +1,6 @@
 // The duty-cycled MAC: listen for one slot of each period, and wake in a neighbour's slot to send to it.
 //
-//   | guard | time beacons first | data, by CSMA ......................... | guard |
+//   | guard | time beacons from the root's side | data and other beacons, by CSMA | guard |
 //
 // A payload is:  dispatch (1) | packet, unless it is a beacon | time stamp, where it fits
 
@@ -9,6 +9,7 @@ import * as frame from "../frame/data-frame";
 import * as hal from "../hal";
 import { copyBytes } from "../os/bytes";
 import { NEVER } from "../os/clock";
+import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
 import { listeningSlotFrom } from "../schedule/slots";
 import * as networkClock from "../sync/network-clock";
@@ -47,6 +48,8 @@ let onJoined: () => void = (): void => {};
 let onPacket: (packet: usize) => void = (): void => {};
 let onOutcome: (packet: usize, own: bool, outcome: Outcome) => void = (): void => {};
 let joined: bool = false;
+/** Where in a slot the beacons go that are in no hurry: anywhere but its start, when everyone sends. */
+let lateBeaconTicks: i64 = 0;
 let sending: Sending = Sending.Nothing;
 
 export function start(
@@ -93,6 +96,8 @@ function startOf(slot: u32): networkClock.NetworkTicks {
 }
 
 function requestBeacon(): void {
+  const spareTicks = slotTicks - 2 * (guardTicks + headStartTicks) - exchangeTicks;
+  lateBeaconTicks = guardTicks + headStartTicks + i64(randomBelow(u32(spareTicks)));
   if (networkClock.isSynchronised()) beacons.request(slotAt(networkClock.now()));
   step();
 }
@@ -123,7 +128,7 @@ function step(): void {
     if (beacons.isOnlyFor(queue.head().nextHop)) beacons.advanceTo(slot + 1);
   }
 
-  const beaconAt = opensAt(beacons.nextSendSlot(), guardTicks);
+  const beaconAt = opensAt(beacons.nextSendSlot(), beacons.hasHeadStart() ? guardTicks : lateBeaconTicks);
   const sendAt = min(beaconAt, opensAt(dataSlot, guardTicks + headStartTicks));
   if (sendAt <= time) {
     hal.radioListen();

@@ -17,7 +17,7 @@ p { color: #4a515b; margin: 4px 0 12px; overflow-wrap: anywhere; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { text-align: left; padding: 3px 20px 3px 0; border-bottom: 1px solid #eceef1; white-space: nowrap; }
-canvas { width: 100%; display: block; cursor: grab; touch-action: pan-y; border: 1px solid #dfe3e8; }
+canvas { width: 100%; box-sizing: border-box; display: block; cursor: grab; touch-action: pan-y; border: 1px solid #dfe3e8; }
 .controls { display: flex; flex-wrap: wrap; gap: 6px 14px; align-items: center; margin-bottom: 8px; }
 .controls input { width: 8em; }
 .swatch { display: inline-block; width: 11px; height: 11px; margin-right: 5px; border: 1px solid #bbb; }

@@ -8,7 +8,7 @@ const CHARTED = {
   yield: "yield (delivered / generated)",
   throughput_pps: "throughput (packets/s)",
   latency_p50_s: "median latency (s)",
-  energy_mj: "energy, all nodes (mJ)",
+  energy_mj: "total energy (mJ)",
 };
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "wye", "cross", "star", "hexagon"];
 const MAX_PANELS = 6;
@@ -75,7 +75,7 @@ function drawPanel(
         ? []
         : series.map((own, index) => [describePoint(own[0], split.seriesBy), SERIES_COLOURS[index]]),
     height: 290 + (isCrowded ? widthOf(names) / 2 : 0),
-    marginLeft: 72,
+    marginLeft: 80,
     marginTop: 10,
     marginBottom: 44 + (isCrowded ? widthOf(names) / 2 : 0),
     x: {

@@ -1,6 +1,6 @@
 // The tables that `setup: preloaded` writes into each mote's configuration. Layouts: firmware/abi/settings.ts.
 
-import { Interface } from "../../../firmware/abi/interface.js";
+import { Listeners } from "../../../firmware/abi/settings.js";
 import { NO_NODE, type RouteForest } from "../../planning/routes.js";
 import type { PlannedTasks } from "./tasks.js";
 
@@ -24,7 +24,7 @@ export function neighbourSlotTables({ wakeSlots, paths }: PlannedTasks, syncTree
   const listenerBySlot = wakeSlots.map(() => new Map<number, number>());
   const addListener = (node: number, listener: number): void => {
     const known = listenerBySlot[node].get(wakeSlots[listener]) ?? listener;
-    listenerBySlot[node].set(wakeSlots[listener], known === listener ? listener : Interface.BroadcastAddress);
+    listenerBySlot[node].set(wakeSlots[listener], known === listener ? listener : Listeners.Several);
   };
   const join = (a: number, b: number): void => {
     addListener(a, b);
@@ -32,5 +32,7 @@ export function neighbourSlotTables({ wakeSlots, paths }: PlannedTasks, syncTree
   };
   for (const [node, parent] of syncTrees.parent.entries()) if (parent !== NO_NODE) join(node, parent);
   for (const path of paths) for (let hop = 1; hop < path.length; hop++) join(path[hop - 1], path[hop]);
+  for (const [node, parent] of syncTrees.parent.entries())
+    if (parent !== NO_NODE) listenerBySlot[parent].set(wakeSlots[node], Listeners.Downstream);
   return listenerBySlot.map((listeners) => [...listeners].map(([slot, listener]) => (slot << 16) | listener));
 }
