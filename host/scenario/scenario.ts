@@ -99,7 +99,8 @@ export function resolveScenario(settings: Settings): Scenario {
     scheduler: parsed.scheduler ?? (parsed.traffic === "walk" ? "sag" : "sat"),
     nodes: parsed.nodes ?? (isGenerated ? 30 : undefined),
     area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
-    guard_s: parsed.guard_s ?? Math.min(0.01, parsed.slot / 10),
+    // Two crystals 80 ppm apart need three periods to use it up, and by then they know their rates.
+    guard_s: parsed.guard_s ?? Math.min(parsed.slot / 10, Math.max(0.01, (parsed.period * parsed.slot) / 4000)),
     csma: {
       retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : 3),
       cca_dbm: parsed.csma.cca_dbm ?? PROFILES[parsed.radio].defaultCcaDbm,

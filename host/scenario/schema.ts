@@ -134,7 +134,7 @@ export const scenarioSchema = z.strictObject({
   }),
   slot: noted(real(0.001, 2000).default(2), "Seconds per slot", { flag: "seconds", ...COLLECT }),
   guard_s: noted(real(0, 1000).optional(), "Senders keep this far from both ends of a slot", {
-    otherwise: "0.01, or a tenth of a shorter slot",
+    otherwise: "a 4,000th of the period; at least 0.01, at most a tenth of the slot",
     ...COLLECT,
   }),
   sync: noted(z.enum(["ftsp", "none"]).default("ftsp"), "Clock synchronisation", { flag: "name", ...COLLECT }),

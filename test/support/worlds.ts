@@ -1,12 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { TraceEvent } from "../../firmware/abi/interface.js";
 import { LocalResources } from "../../host/experiment/local-resources.js";
-import { run } from "../../host/index.js";
+import { run, simulate } from "../../host/index.js";
+import { rowOf } from "../../host/scenario/row.js";
 import { resolveScenario } from "../../host/scenario/scenario.js";
 import { flatten } from "../../host/scenario/settings.js";
 import { createWorld } from "../../host/scenario/world.js";
 import { fileWith, ROOT, scratchPath } from "./files.js";
 
+export const quietSimulation = (settings, options) => simulate(settings, { onWarning() {}, ...options });
 export const quietRun = (settings) => run(settings, { onWarning() {} });
 
 export const worldOf = (settings) => createWorld(resolveScenario(flatten(settings)), new LocalResources());
@@ -45,6 +48,20 @@ export function recordFrames(world) {
 }
 
 export const runToEnd = (world) => world.kernel.runUntil(world.workload.endNs);
+
+export const SATURATE = { app: "saturate", noise: -98, duration: 100 };
+
+/** The shares of the frames sent that arrive, and that are acknowledged. */
+export async function linkRatios(topology, settings = {}) {
+  const world = await worldOf({ ...SATURATE, topology, ...settings });
+  let acked = 0;
+  world.trace.firmware.subscribe((_node, event) => {
+    if (event === TraceEvent.PacketPassedOn) acked++;
+  });
+  runToEnd(world);
+  const row = rowOf(world);
+  return { prr: row.frames_received / row.frames_sent, ack: acked / row.frames_sent };
+}
 
 /** Compiles a file of test/firmware/fixtures, and returns the module's path. */
 export async function buildFixture(name, options = {}) {

@@ -1,21 +1,6 @@
 import { expect, test } from "vitest";
-import { TraceEvent } from "../../../firmware/abi/interface.js";
-import { rowOf } from "../../../host/scenario/row.js";
 import { dataPath, dataTest, readCsv } from "../../support/files.js";
-import { cliqueFile, gainFile, quietRun, runToEnd, worldOf } from "../../support/worlds.js";
-
-const SATURATE = { app: "saturate", noise: -98, duration: 100 };
-
-async function linkRatios(topology, settings = {}) {
-  const world = await worldOf({ ...SATURATE, topology, ...settings });
-  let acked = 0;
-  world.trace.firmware.subscribe((_node, event) => {
-    if (event === TraceEvent.PacketPassedOn) acked++;
-  });
-  runToEnd(world);
-  const row = rowOf(world);
-  return { prr: row.frames_received / row.frames_sent, ack: acked / row.frames_sent };
-}
+import { cliqueFile, gainFile, linkRatios, quietRun, runToEnd, SATURATE, worldOf } from "../../support/worlds.js";
 
 // All reference figures were measured on real TOSSIM (tinyos-main c4fcab72).
 test.each([
