@@ -24,7 +24,7 @@ function checkNesting(text: string, path: string): void {
 function contentOf(document: Document, path: string): unknown {
   try {
     // An alias can make a value contain itself, which JSON refuses.
-    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: LIMITS.yamlAliases }) ?? {}));
+    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: LIMITS.yamlAliases })));
   } catch (error) {
     throw errorIn(path, undefined, `its aliases cannot be expanded: ${(error as Error).message.split("\n")[0]}`);
   }

@@ -49,9 +49,7 @@ async function startFolder(
   outputs: RunOutputs,
 ): Promise<(row: Row) => Promise<void>> {
   const { timelineFromS = 0, force = false } = outputs;
-  const endS = world.workload.endNs / NS_PER_SECOND;
-  if (!(timelineFromS >= 0 && timelineFromS < endS))
-    throw new InputError(`--timeline-from must be from 0 to the run's end at ${Math.floor(endS)} s`);
+
   const [{ Experiment }, { identify }, { FILES, ResultsFolder }, { writeRunReport }, { recordDetail }, { csvTable }] =
     await Promise.all([
       import("./experiment.js"),
@@ -85,11 +83,14 @@ export async function runWithOutputs(
   resources: LocalResources,
   outputs: RunOutputs,
 ): Promise<Row> {
-  const { out, pcap, force = false } = outputs;
+  const { out, pcap, force = false, timelineFromS = 0 } = outputs;
+  const endS = world.workload.endNs / NS_PER_SECOND;
+  if (!(timelineFromS >= 0 && timelineFromS < endS))
+    throw new InputError(`--timeline-from must be from 0 to the run's end at ${Math.floor(endS)} s`);
   if (out === undefined && outputs.timelineFromS !== undefined)
     throw new InputError("--timeline-from is for the report: add --out");
-  const fillFolder = out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs);
   const endPcap = pcap === undefined ? undefined : await startPcap(world, pcap, force);
+  const fillFolder = out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs);
   let row: Row;
   try {
     row = runToEnd(world);

@@ -143,6 +143,8 @@ export async function runSweep(settings: Settings, options: SweepOptions): Promi
   for (const warning of experiment.check()) options.onWarning?.(warning);
   const resources = new LocalResources();
   const identity = await identify(experiment, resources);
+  // A wrong address must show before --force has cleared anything.
+  if (options.queue !== undefined) (await (await import("./queue/redis.js")).connect(options.queue)).disconnect();
   const folder = out === undefined ? undefined : await ResultsFolder.claim(out, "sweep", experiment, identity, force);
 
   let journal: Journal = new MemoryJournal();

@@ -11,6 +11,13 @@ const CHARTED = {
   energy_mj: "total energy (mJ)",
 };
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "wye", "cross", "star", "hexagon"];
+// Plot's own markers get ids from a counter, which would make a figure depend on those drawn before it.
+const INTERVAL_END = {
+  draw(path: Pick<CanvasPath, "moveTo" | "lineTo">): void {
+    path.moveTo(-3, 0);
+    path.lineTo(3, 0);
+  },
+};
 const MAX_PANELS = 6;
 const MAX_CATEGORIES = 40;
 
@@ -110,7 +117,8 @@ function drawPanel(
     marks: [
       ruleY([0]),
       numeric ? line(marks, { x: "x", y: "mean", z: "series", stroke: "colour", sort: "x" }) : null,
-      ruleX(marks, { x: "x", y1: "low", y2: "high", stroke: "colour", marker: "tick" }),
+      ruleX(marks, { x: "x", y1: "low", y2: "high", stroke: "colour" }),
+      ["low", "high"].map((y) => dot(marks, { x: "x", y, stroke: "colour", strokeWidth: 1, symbol: INTERVAL_END })),
       dot(marks, {
         x: "x",
         y: "mean",

@@ -4,6 +4,9 @@ import { errorIn } from "../../kernel/text.js";
 
 const WHOLE_NUMBER = /^\+?(\d{1,15})(?:[.,]0{1,2})?$/;
 
+// As NumPy and spreadsheets write whole numbers. Without the plus, 1e5 could be a name in hex.
+const SCIENTIFIC = /^\d(?:[.,]\d+)?e\+0?\d$/i;
+
 /** Spellings of one id agree in this: 7, 07 and 7.0 are one node, and so are A1 and a1. */
 export function idKey(label: string): string {
   const digits = WHOLE_NUMBER.exec(label)?.[1];
@@ -16,7 +19,11 @@ export function unguarded(cell: string): string {
 }
 
 export function isWholeNumber(label: string): boolean {
-  return WHOLE_NUMBER.test(label);
+  return WHOLE_NUMBER.test(plainWhole(label));
+}
+
+function plainWhole(label: string): string {
+  return SCIENTIFIC.test(label) ? String(Number(label.replace(",", "."))) : label;
 }
 
 /** Collects a file's ids in the order in which they appear, then sorts them into addresses. */
@@ -31,7 +38,7 @@ export class NodeIds {
   }
 
   indexOf(written: string | undefined, line: number | undefined): number {
-    const label = unguarded(written ?? "");
+    const label = plainWhole(unguarded(written ?? ""));
     if (label === "") throw errorIn(this.fileName, line, "a node id is blank");
     const known = this.indexByKey.get(label) ?? this.indexByKey.get(idKey(label));
     if (known !== undefined) return known;

@@ -17,6 +17,8 @@ const SAMPLE_LINES = 200;
 // A line of JSON, as at the top of a K7 file, is no row either.
 const COMMENT = /^"*(?:#|%|\/\/|\{)/;
 
+const TOTAL = /^(?:(?:grand )?totals?|sum|mean|average):?$/i;
+
 /** Visits each line that has anything on it, until `visit` returns false. */
 export function forEachLine(text: string, visit: (content: string, line: number) => boolean | undefined): void {
   const lineBreak = /\r\n?|\n/g;
@@ -62,6 +64,7 @@ export class Table {
   readonly sampleComments: readonly Row[];
   private readonly separator: string;
   private readonly marginCells: number = 0;
+  private firstDataLine = 1;
   private mark: DecimalMark | "unknown" | undefined;
 
   constructor(
@@ -91,10 +94,13 @@ export class Table {
 
   /** Skips comments and empty rows. */
   forEachRow(fromLine: number, visit: (row: Row) => unknown): void {
+    this.firstDataLine = fromLine;
     forEachLine(this.text, (content, line) => {
       if (line < fromLine || COMMENT.test(content.trimStart())) return true;
       this.checkLength(content, line);
       const row = this.rowOf(content, line);
+      if (TOTAL.test(row.cells[0] ?? ""))
+        throw this.error(row, `${quote(row.cells[0])} is a row of totals or means: remove it`);
       return row.cells.length === 0 || visit(row) !== false;
     });
   }
@@ -141,7 +147,7 @@ export class Table {
   private settle(row: Row, cell: string): number {
     if (this.mark === undefined) {
       let proved: DecimalMark | undefined;
-      this.forEachRow(1, ({ cells }) => {
+      this.forEachRow(this.firstDataLine, ({ cells }) => {
         for (const other of cells) proved ??= markProvedBy(other);
         return proved === undefined;
       });

@@ -50,6 +50,7 @@ test.each([
   ["scheduler: sta\n", /unknown scheduler "sta"/],
   ["csma:\n\tretries: 1\n", /:2: this is not valid YAML/],
   ["version: 2\n", /version/],
+  ["", /must hold keys and values/],
   ["- 1\n", /must hold keys and values/],
   ["__proto__: {nodes: 3}\n", /unknown key/],
 ])("the scenario %j is refused with the cause", (text, message) => expect(scenarioFrom(text)).rejects.toThrow(message));

@@ -196,6 +196,13 @@ const TABLES = {
   "empty cells at the ends": mapLines((line) => `,${withCells(",")(line)},,\n,,,,`),
   "title rows": (text) => `Greenhouse survey, spring 2026\n\n${text}`,
   "upper case": mapLines((line) => line.replace(/\b[a-z_]{3,}\b|\b[xyz]\b/g, (word) => word.toUpperCase())),
+  "NumPy's exponents": withCells(",", (cell) =>
+    /^-?[\d.]+$/.test(cell)
+      ? Number(cell)
+          .toExponential(18)
+          .replace(/(?<=e[+-])/, "0")
+      : cell,
+  ),
   "true minus signs": mapLines((line) => line.replace(/(?<=[\s,])-/g, "−")),
 };
 
@@ -216,6 +223,7 @@ test.each([
   ["id;x;y\na;1,234;2\nb;3;4\n", /:2: 1,234 could be 1234 or 1.234/],
   ["id,lat,lon\na,48.1,11.5\nb,48.2,11.6\n", /in degrees/],
   ["gain 0 1 -60\ngian 1 0 -60\n", /:2: .*choose from gain, noise/],
+  ["id,x,y\na,1,2\nb,3,4\nTotal,4,6\n", /:4: "Total" is a row of totals/],
   ["gain 0 1 60\n", /:1: .*write -60/],
   ["TOPOLOGY = 1;\nGRID_UNITS = 2;\n", /:2: .*did you mean GRID_UNIT/],
   ["-98\n-97\n-98\n", /give it to --noise/],

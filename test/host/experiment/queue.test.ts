@@ -1,0 +1,57 @@
+import { cpSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { motesim, scratchPath, testNeeding } from "../../support/files.js";
+import { finishedRuns, freePort, pathOf, startMotesim, startRedis, until } from "../../support/processes.js";
+import { buildFixture, cliqueFile } from "../../support/worlds.js";
+
+const redisTest = testNeeding("redis-server", pathOf("redis-server"));
+const runsOf = (out) => readFileSync(join(out, "runs.csv"), "utf8");
+
+async function startWorker(url) {
+  const worker = startMotesim(["worker", "--queue", url, "--jobs", 1], { cwd: dirname(scratchPath()) });
+  await until(() => worker.output.includes("Ready"));
+  return worker;
+}
+
+redisTest("two workers, one killed mid-run, give the runs.csv of one machine", async () => {
+  const flags = ["--nodes", "30,60", "--scheduler", "bst,sat", "--seeds", 10];
+  const [local, out] = [scratchPath(), scratchPath()];
+  motesim("sweep", ...flags, "--out", local);
+  const { url } = await startRedis();
+  const [doomed, survivor] = await Promise.all([startWorker(url), startWorker(url)]);
+  const sender = startMotesim(["sweep", ...flags, "--queue", url, "--out", out]);
+  await until(() => doomed.output.includes("serving") && finishedRuns(out) >= 4);
+  doomed.child.kill("SIGKILL");
+  expect(finishedRuns(out)).toBeLessThan(40);
+  expect(await sender.exited, sender.output).toBe(0);
+  expect(runsOf(out)).toBe(runsOf(local));
+  survivor.child.kill("SIGTERM");
+  expect(await survivor.exited).toBe(0);
+});
+
+redisTest("input files and firmware travel with the jobs, and a password stays out of sight", async () => {
+  const home = dirname(scratchPath());
+  cpSync(cliqueFile(4), join(home, "site.txt"));
+  cpSync(await buildFixture("misbehave"), join(home, "mine.wasm"));
+  const flags = ["sweep", "--app", "beacon", "--topology", "site.txt", "--firmware", "mine.wasm", "--payload", "10,28"];
+  const { port } = await startRedis("--requirepass", "hunter2");
+  const url = `redis://:hunter2@127.0.0.1:${port}`;
+  const worker = await startWorker(url);
+  const senders = [
+    ["--out", "local"],
+    ["--out", "remote", "--queue", url],
+    ["--out", "refused", "--queue", url.replace("hunter2", "hunter3")],
+  ].map((more) => startMotesim([...flags, ...more], { cwd: home }));
+  expect(await Promise.all(senders.map((sender) => sender.exited))).toEqual([1, 1, 1]);
+  expect(runsOf(join(home, "remote"))).toBe(runsOf(join(home, "local")));
+  expect(senders[1].output).toMatch(/a run failed: mote 1 at .* trapped/);
+  expect(senders[2].output).toMatch(/cannot use Redis at .*WRONGPASS/);
+  expect([worker, ...senders].map((one) => one.output).join()).not.toContain("hunter");
+});
+
+test("a Redis that is not there is named at once", async () => {
+  const { status, stderr } = motesim("worker", "--queue", `redis://127.0.0.1:${await freePort()}`);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/^error: cannot use Redis at 127.0.0.1:\d+: .*ECONNREFUSED.*\n$/);
+});
