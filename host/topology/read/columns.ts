@@ -1,5 +1,6 @@
 // Tells positions from links in a table that has no keywords.
 
+import { LIMITS } from "../../kernel/limits.js";
 import { looksNumeric, readLoneNumber } from "../../kernel/numbers.js";
 import type { Layout } from "../layout.js";
 import { findHeader, firstBareRow, hasColumns } from "./header.js";
@@ -23,9 +24,11 @@ function readingOfBareRows(table: Table, first: Row): Reading {
     hasNamedTarget ||= isLinkLike && second !== "" && !looksNumeric(second);
     idsRepeat ||= seenIds.has(idKey(id));
     seenIds.add(idKey(id));
-    return !idsRepeat || rowCount < table.sample.length;
+    return idsRepeat ? rowCount < table.sample.length : rowCount <= LIMITS.nodes;
   });
   const anyGain = table.sample.some((row) => row.line >= first.line && /^[-−–]/.test(row.cells[2] ?? ""));
+  // Either reader refuses that many ids.
+  if (rowCount > LIMITS.nodes && !idsRepeat) return "positions";
   if (idsRepeat || hasNamedTarget) return anyGain && linkLikeCount * 2 > rowCount ? "triples" : "positions";
   if (linkLikeCount < rowCount || !anyGain) return "positions";
   throw table.error(
