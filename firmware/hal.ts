@@ -45,6 +45,9 @@ export declare function radioReceivedTick(): u32;
 /** The strength of the frame, while `onReceive` runs. */
 export declare function radioReceivedDbm(): i32;
 
+/** What the mote's UTC receiver reads, in ticks since network time 0; or -1 if it has none. */
+export declare function utcTicks(): i64;
+
 /** An entry of the sensor's sample log. */
 export declare function sensorRead(index: u32): u32;
 

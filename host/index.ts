@@ -18,7 +18,7 @@ export { FirmwareFault } from "./mote/motes.js";
 export type { Scheduler } from "./planning/planner.js";
 export type { Problem, Schedule, Task } from "./planning/problem.js";
 export type { Comparison, Verdict } from "./report/compare/compare.js";
-export type { NodeRow } from "./scenario/node-rows.js";
+export type { NodeRow, RoundRow } from "./scenario/node-rows.js";
 export type { InjectOptions, LogEntry, MoteHandle } from "./scenario/scripting/mote-handle.js";
 export { NetworkBuilder, type NodeDetails } from "./scenario/scripting/network-builder.js";
 export type { SentFrame } from "./scenario/scripting/simulation.js";
@@ -48,7 +48,7 @@ export async function run(settings: ScenarioSettings = {}, options: RunOptions =
   }
   const flat = flatten(settings);
   const { world, resources } = await prepareWorld(flat, options.network, options.onWarning ?? printWarning);
-  return runWithOutputs(world, flat, resources, options);
+  return runWithOutputs(world, flat, resources, options, options.onWarning ?? printWarning);
 }
 
 /** A run that waits at time 0 for a script to drive it. */

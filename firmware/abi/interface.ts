@@ -31,9 +31,21 @@ export enum TraceEvent {
   TableFull,
   /** Takes a topic and a value, both the firmware's own. */
   Log,
+  /** From the gateway. Takes the network time, in seconds, at which the first round starts. */
+  StartAnnounced,
+  /** From the gateway. Takes the schedule's peak load, and how many tasks it cannot serve. */
+  Planned,
+  /** The mote holds its whole list. Takes its parent and its hops to the sink. */
+  Joined,
+  /** Takes a `Table` that had no room for something, and its size. The mote carries on. */
+  TableCrowded,
 }
 
 export enum Table {
   Memory,
   Timers,
+  Neighbours,
+  Plan,
+  TimeRequests,
+  TimeNeighbours,
 }

@@ -27,38 +27,79 @@ export enum Setting {
   /** From a clear sample until the radio is done with the longest frame and its ack. */
   ExchangeTicks,
 
+  /** The same for a frame of any length. */
+  LongestExchangeTicks,
+  /** 1 if the mote has run before and lost its memory. */
+  HasRebooted,
+
   SlotTicks,
+  /** 0 where the radio is always on. */
   PeriodSlots,
   WakeSlot,
   GuardTicks,
-  /** How long data waits, once a slot is open, so that time beacons meet a quiet channel. */
-  HeadStartTicks,
+  /** How long data waits, once a slot is open, so that beacons meet a quiet channel. */
+  QuietTicks,
   BufferPackets,
   /** Entries of one word: a slot in which neighbours listen << 16 | the one listener's address, or `Listeners`. */
   NeighbourSlotTable,
   NeighbourSlotCount,
 
   SyncIntervalMs,
-  /** 1 if the mote is handed the network time as it boots, in the next two words. */
+  /** A `BootTime`, for the network time in the next two words. */
   KnowsTime,
   BootTicksLow,
   BootTicksHigh,
-  /** 1 if the mote has run before and lost its memory. */
-  HasRebooted,
-  /** The root that a mote which knows the time starts with, and its distance from it. */
+  /** The mote of the lowest rank is the root. */
+  SyncRank,
+  /** The rank of the root that a mote which knows the time starts with, and its distance from it. */
   SyncRoot,
   SyncRootHops,
+  /** A clock that is further off than this, or than this rate in units of 2^-32, counts as faulty. */
+  ToleranceTicks,
+  ToleranceSkewQ32,
+  /** Two timestamps of one instant agree within this. */
+  PrecisionTicks,
+  /** An `NtpMode`. */
+  NtpMode,
+  /** Four words, or 0 for no key. */
+  NtpKeyTable,
 
+  HasTask,
   PacketsPerTask,
   DeadlineSlots,
   Rounds,
   /** Rounds take turns with this many plans, as their first slots fall on different parts of the period. */
   PlanCount,
-  /** Entries by rising origin: origin; next hop's wake slot << 16 | next hop; a due slot per plan. */
-  RouteTable,
-  RouteCount,
+  /** The mote's list, laid out as firmware/abi/planner.ts says. */
+  PlanTable,
+  PlanWords,
+  /** A `Planner`. */
+  Planner,
+  /** 0 for tasks that go to the sink. */
+  WalkHops,
+  HopLimitSlots,
+  /** The chance of delivery that `dsf` must reach before it saves time, in 65,536ths. */
+  DeliveryFloorQ16,
+  /** What a frame takes of a `tdma` turn: from one sender alone, and from two that take turns. */
+  SoloCellTicks,
+  PairCellTicks,
+  /** The gateway has room for the addresses below this. */
+  RosterSize,
 
   Count,
+}
+
+export enum BootTime {
+  Unknown,
+  Exact,
+  /** The mote's own clock, for protocols that average clocks. */
+  Rough,
+}
+
+export enum NtpMode {
+  Request,
+  Multicast,
+  Symmetric,
 }
 
 /** Who listens in a neighbour's slot, where that is not just one address. */
@@ -77,4 +118,13 @@ export enum CollectBytes {
   QueueRecordHeader = 12,
   /** Everything but the queue. */
   StaticAllowance = 1664,
+}
+
+export enum AirLimit {
+  PeriodSlots = 512,
+  /** A probe carries its whole path. */
+  WalkHops = 50,
+  /** What set-up over the air adds to the static data, and the least that it needs for its list. */
+  StaticBytes = 1400,
+  ListBytes = 1280,
 }

@@ -8,8 +8,8 @@ import { readU16, writeU16 } from "../os/bytes";
 export const HEADER_BYTES: i32 = 9;
 export const BROADCAST: u32 = Interface.BroadcastAddress;
 
-/** First payload bytes of 0x30 to 0x3f: RFC 4944 keeps them for what is not 6LoWPAN, so others skip them. */
-export const DISPATCH_BASE: u32 = 0x30;
+/** Where a payload goes on after its first byte, a `Dispatch`. */
+export const BODY_OFFSET: i32 = HEADER_BYTES + 1;
 
 // Data, PAN id compression, 16-bit destination and source.
 const DATA_CONTROL: u32 = 0x8841;
@@ -43,4 +43,16 @@ export function sourceOf(frame: usize): u32 {
 
 export function payloadOf(frame: usize): usize {
   return frame + usize(HEADER_BYTES);
+}
+
+export function bodyOf(frame: usize): usize {
+  return frame + usize(BODY_OFFSET);
+}
+
+export function dispatchOf(frame: usize): u32 {
+  return load<u8>(frame, HEADER_BYTES);
+}
+
+export function setDispatch(frame: usize, dispatch: u32): void {
+  store<u8>(frame, dispatch, HEADER_BYTES);
 }

@@ -10,11 +10,16 @@ import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
 import { Outcome } from "./types";
 
+// A radio's own retries come at once. A frame that fails them all is likely meeting hidden senders that retry
+// just as fast, so each further try spreads twice as wide.
+const QUICK_RETRIES: u32 = 3;
+const MOST_DOUBLINGS: u32 = 4;
+
 export const outgoing: usize = memory.data(128, 4);
 export const incoming: usize = memory.data(128, 4);
 export const ownAddress: u32 = hal.config(Setting.Address);
 
-const retries: u32 = hal.config(Setting.Retries);
+export const retries: u32 = hal.config(Setting.Retries);
 const stepQ16: u32 = hal.config(Setting.BackoffStepQ16);
 const firstMinTicks: u32 = hal.config(Setting.FirstBackoffMinTicks);
 const firstSteps: u32 = hal.config(Setting.FirstBackoffSteps);
@@ -26,26 +31,24 @@ const frameGapTicks: i64 = hal.config(Setting.FrameGapTicks);
 const backoffTimer = createTimer();
 
 let onOutcome: (outcome: Outcome) => void = (): void => {};
-let stampFrame: () => i32 = (): i32 => 0;
+let finishFrame: () => void = (): void => {};
 // A random start makes it unlikely that a rebooted mote repeats the number that its neighbours last saw.
 let sequenceNumber: u32 = randomBelow(256);
 let frameLength: i32 = 0;
-let failures: u32 = 0;
+let stampOffset: i32 = 0;
+let spareTries: u32 = 0;
+/** Of the frame under way, or the last one. A deferred frame comes back with these. */
+export let failedTries: u32 = 0;
+export let isBusy: bool = false;
 let busySamples: u32 = 0;
 let steps: u32 = 0;
 let giveUpAt: LocalTicks = 0;
 let quietUntil: LocalTicks = 0;
 
-export function start(outcomeHandler: (outcome: Outcome) => void): void {
-  onOutcome = outcomeHandler;
+export function start(): void {
   hal.radioInit(ownAddress, incoming);
   const status = hal.radioTune(hal.config(Setting.Channel), hal.config(Setting.PowerDbm), hal.config(Setting.CcaDbm));
   if (status !== RadioStatus.Ok) unreachable();
-}
-
-/** `stamper` may change `outgoing` just before each try. It returns the `stampOffset` for `radioSend`. */
-export function stampWith(stamper: () => i32): void {
-  stampFrame = stamper;
 }
 
 export function nextSequenceNumber(): u32 {
@@ -53,16 +56,35 @@ export function nextSequenceNumber(): u32 {
   return sequenceNumber;
 }
 
-/** Sends `outgoing`, starting no try after `until`. A deferred frame comes back with its `failedTries()`. */
-export function send(length: i32, earlierFailures: u32, until: LocalTicks): void {
-  frameLength = length;
-  failures = earlierFailures;
+/**
+ * Sends `outgoing`, whose header is written, starting no try after `until`. `finisher` runs just before each try:
+ * it may change the payload, and calls `setFrame`.
+ */
+export function send(
+  earlierFailures: u32,
+  retryCount: u32,
+  until: LocalTicks,
+  finisher: () => void,
+  outcomeHandler: (outcome: Outcome) => void,
+): void {
+  isBusy = true;
+  spareTries = retryCount;
+  failedTries = earlierFailures;
   giveUpAt = until;
+  finishFrame = finisher;
+  onOutcome = outcomeHandler;
   beginTry();
 }
 
-export function failedTries(): u32 {
-  return failures;
+/** The arguments for `radioSend`. */
+export function setFrame(length: i32, stampAt: i32): void {
+  frameLength = length;
+  stampOffset = stampAt;
+}
+
+/** The longest that a first try waits for the channel when nobody else wants it. */
+export function firstBackoffTicks(): i64 {
+  return i64(firstMinTicks) + ((i64(firstSteps) * i64(stepQ16)) >> 16);
 }
 
 export function onSendDone(acked: bool): void {
@@ -71,17 +93,22 @@ export function onSendDone(acked: bool): void {
     return;
   }
   if (frameGapTicks > 0) quietUntil = now() + frameGapTicks;
-  onOutcome(Outcome.Sent);
+  finish(Outcome.Sent);
+}
+
+function finish(outcome: Outcome): void {
+  isBusy = false;
+  onOutcome(outcome);
 }
 
 function beginTry(): void {
   busySamples = 0;
   steps = laterSteps;
-  backOff(firstMinTicks, firstSteps);
+  backOff(firstMinTicks, firstSteps << min(max(failedTries, QUICK_RETRIES) - QUICK_RETRIES, MOST_DOUBLINGS));
 }
 
 function failTry(outcome: Outcome): void {
-  if (++failures > retries) onOutcome(outcome);
+  if (++failedTries > spareTries) finish(outcome);
   else beginTry();
 }
 
@@ -92,10 +119,13 @@ function backOff(minTicks: u32, stepCount: u32): void {
 
 function onBackoffEnd(): void {
   if (now() >= giveUpAt) {
-    onOutcome(Outcome.Deferred);
+    finish(Outcome.Deferred);
     return;
   }
-  if (hal.radioClear() && hal.radioSend(outgoing, frameLength, stampFrame()) === RadioStatus.Ok) return;
+  if (hal.radioClear()) {
+    finishFrame();
+    if (hal.radioSend(outgoing, frameLength, stampOffset) === RadioStatus.Ok) return;
+  }
   if (++busySamples === busyLimit) {
     failTry(Outcome.ChannelBusy);
     return;

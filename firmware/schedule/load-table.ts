@@ -15,10 +15,7 @@ export class LoadTable {
 
   /** Counts the schedule that `problem` holds. */
   static of(problem: Problem): LoadTable {
-    let lastDeadline = 1;
-    for (let task = 0; task < problem.taskCount; task++) lastDeadline = max(lastDeadline, problem.deadline[task]);
-    const cellCount = i64(problem.periodOf(lastDeadline) + 1) * i64(problem.nodeCount);
-
+    const cellCount = i64(problem.periodCount()) * i64(problem.nodeCount);
     const table = changetype<LoadTable>(reserve(offsetof<LoadTable>()));
     table.problem = problem;
     table.load = Words.zeroed(cellCount);
@@ -33,6 +30,10 @@ export class LoadTable {
   peak(): i32 {
     while (this.topLoad > 0 && this.cellsByLoad.first(this.topLoad) === NO_ITEM) this.topLoad--;
     return this.topLoad;
+  }
+
+  loadOf(cell: i32): i32 {
+    return this.load[cell];
   }
 
   /** The load of the cell that the stop would be in, so many periods later. */

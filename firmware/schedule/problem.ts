@@ -42,6 +42,21 @@ export class Problem {
     return this.sourceStop[task + 1] - 1;
   }
 
+  /** Up to the last deadline. */
+  periodCount(): i32 {
+    let lastDeadline = 1;
+    for (let task = 0; task < this.taskCount; task++) lastDeadline = max(lastDeadline, this.deadline[task]);
+    return this.periodOf(lastDeadline) + 1;
+  }
+
+  tasksByStop(): Words {
+    const tasks = Words.zeroed(this.stopCount);
+    for (let task = 0; task < this.taskCount; task++) {
+      for (let stop = this.sourceStop[task]; stop <= this.lastStop(task); stop++) tasks[stop] = task;
+    }
+    return tasks;
+  }
+
   /** Which of its node's listening slots a slot is, from 0. */
   periodOf(slot: i32): i32 {
     return (slot - 1) / this.period;

@@ -10,11 +10,7 @@ import { Words } from "./words";
 export function planSag(problem: Problem): void {
   planBst(problem);
   const loads = LoadTable.of(problem);
-  const taskOfStop = Words.zeroed(problem.stopCount);
-  for (let task = 0; task < problem.taskCount; task++) {
-    for (let stop = problem.sourceStop[task]; stop <= problem.lastStop(task); stop++) taskOfStop[stop] = task;
-  }
-
+  const taskOfStop = problem.tasksByStop();
   // A move takes cells off the peak's list, so each pass works from a copy.
   const peakCells = Words.zeroed(problem.stopCount);
   for (let moved = true; moved && loads.peak() > 1; ) {

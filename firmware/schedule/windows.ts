@@ -29,8 +29,8 @@ export class Windows {
     this.closes[this.count++] = lastPeriod;
   }
 
-  /** Needs at least one item. */
-  balance(): void {
+  /** Needs at least one item. Returns how many the fullest period holds. */
+  balance(): i32 {
     let lastClose = 0;
     this.heap.size = 0;
     for (let item = 0; item < this.count; item++) {
@@ -54,6 +54,7 @@ export class Windows {
       else tooLow = cap;
     }
     if (!chosenFits) this.sweep(enough);
+    return enough;
   }
 
   /** Admits up to `cap` waiting items per period, earliest window end first. False if one is stranded. */

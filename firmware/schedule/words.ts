@@ -9,6 +9,14 @@ export class Words {
     return changetype<Words>(reserve(u64(count) << 2));
   }
 
+  copy(from: Words, count: i32): void {
+    for (let index = 0; index < count; index++) this[index] = from[index];
+  }
+
+  fill(value: i32, count: i32): void {
+    for (let index = 0; index < count; index++) this[index] = value;
+  }
+
   @operator("[]")
   get(index: i32): i32 {
     return load<i32>(changetype<usize>(this) + (usize(index) << 2));

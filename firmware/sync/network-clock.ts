@@ -2,7 +2,7 @@
 // Once synchronised it never runs backwards: it jumps up to an estimate that is ahead, and runs at half
 // speed until one that is behind catches up. It reads the larger of those two rising lines.
 
-import { Setting } from "../abi/settings";
+import { BootTime, Setting } from "../abi/settings";
 import * as hal from "../hal";
 import { LocalTicks, now as localNow } from "../os/clock";
 
@@ -16,9 +16,10 @@ let skewQ32: i64 = 0;
 let slowedFromLocal: LocalTicks = 0;
 let slowedFromNetwork: NetworkTicks = 0;
 
-/** The network time at boot, or -1 if the mote was not handed it. */
+export const bootTime: BootTime = hal.config(Setting.KnowsTime);
+
+/** Unless `bootTime` is `Unknown`. */
 export function timeAtBoot(): NetworkTicks {
-  if (hal.config(Setting.KnowsTime) === 0) return -1;
   return (i64(hal.config(Setting.BootTicksHigh)) << 32) | i64(hal.config(Setting.BootTicksLow));
 }
 
@@ -33,12 +34,20 @@ export function markSynchronised(): void {
   slowedFromNetwork = estimateAt(slowedFromLocal);
 }
 
+/** The ticks of another clock that pass in `elapsed` of this one's. */
+export function stretched(elapsed: i64, byQ32: i64): i64 {
+  // In two parts, because months of ticks times the skew overflow 64 bits.
+  const gained = (elapsed >> 16) * byQ32 + (((elapsed & 0xffff) * byQ32) >> 16);
+  return elapsed + ((gained + 0x8000) >> 16);
+}
+
+export function skew(): i64 {
+  return skewQ32;
+}
+
 /** The protocol's best guess, free of slowing: the value to pass on and to judge stamps by. */
 export function estimateAt(local: LocalTicks): NetworkTicks {
-  const elapsed = local - anchorLocal;
-  // In two parts, because months of ticks times the skew overflow 64 bits.
-  const gained = (elapsed >> 16) * skewQ32 + (((elapsed & 0xffff) * skewQ32) >> 16);
-  return anchorNetwork + elapsed + ((gained + 0x8000) >> 16);
+  return anchorNetwork + stretched(local - anchorLocal, skewQ32);
 }
 
 function readAt(local: LocalTicks): NetworkTicks {

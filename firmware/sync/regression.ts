@@ -1,11 +1,11 @@
 // A least-squares line through the last 8 (local, network) pairs, in integers.
 
 import { LocalTicks } from "../os/clock";
-import { NetworkTicks, setEstimate } from "./network-clock";
+import { NetworkTicks } from "./network-clock";
 
 const CAPACITY: i32 = 8;
 // Two crystals 1,000 ppm off in opposite directions need 2^23.1.
-const MAX_SKEW_Q32: i64 = 1 << 24;
+export const MAX_SKEW_Q32: i64 = 1 << 24;
 // Distances from the mean are scaled below this, so that their sums of products fit 64 bits.
 const MAX_SCALED_DISTANCE: i64 = 1 << 20;
 const MAX_OFFSET_DISTANCE: i64 = 1 << 36;
@@ -14,6 +14,11 @@ const locals: usize = memory.data(CAPACITY * 8, 8);
 const offsets: usize = memory.data(CAPACITY * 8, 8);
 let count: i32 = 0;
 let oldest: i32 = 0;
+
+/** The line: a point on it, and how much faster than the crystal it runs. */
+export let meanLocal: LocalTicks = 0;
+export let meanNetwork: NetworkTicks = 0;
+export let skewQ32: i64 = 0;
 
 export function entryCount(): i32 {
   return count;
@@ -24,16 +29,17 @@ export function clear(): void {
   oldest = 0;
 }
 
-/** Adds a pair, dropping the oldest of a full table, and sets the clock's estimate to the new line. */
+/** Adds a pair, dropping the oldest of a full table, and fits the line again. One pair leaves its slope as it was. */
 export function add(local: LocalTicks, network: NetworkTicks): void {
   store<i64>(locals + (oldest << 3), local);
   store<i64>(offsets + (oldest << 3), network - local);
   oldest = (oldest + 1) % CAPACITY;
   count = min(count + 1, CAPACITY);
 
-  const meanLocal = meanOf(locals);
+  meanLocal = meanOf(locals);
   const meanOffset = meanOf(offsets);
-  setEstimate(meanLocal, meanLocal + meanOffset, slopeQ32(meanLocal, meanOffset));
+  meanNetwork = meanLocal + meanOffset;
+  if (count > 1) skewQ32 = slopeQ32(meanOffset);
 }
 
 function entry(column: usize, index: i32): i64 {
@@ -48,11 +54,11 @@ function meanOf(column: usize): i64 {
   return (sum < 0 ? sum - half : sum + half) / i64(count);
 }
 
-function clamp(value: i64, bound: i64): i64 {
+export function clamp(value: i64, bound: i64): i64 {
   return max(-bound, min(bound, value));
 }
 
-function slopeQ32(meanLocal: i64, meanOffset: i64): i64 {
+function slopeQ32(meanOffset: i64): i64 {
   let shift: i64 = 0;
   for (let index = 0; index < count; index++) {
     while (abs(entry(locals, index) - meanLocal) >> shift >= MAX_SCALED_DISTANCE) shift++;

@@ -23,7 +23,13 @@ export function define(command: Command): void {
     const settings = await settingsFrom(file, { ...flags }, KEYS, false);
     const resources = new LocalResources();
     const world = await worldFromSettings(settings, resources, printWarning);
-    const row = await runWithOutputs(world, settings, resources, { ...flags, timelineFromS: flags.timelineFrom });
+    const row = await runWithOutputs(
+      world,
+      settings,
+      resources,
+      { ...flags, timelineFromS: flags.timelineFrom },
+      printWarning,
+    );
     console.log(flags.json ? JSON.stringify(row) : runSummary(row));
     if (flags.out !== undefined) console.error(`Wrote ${join(flags.out, "report.html")}, runs.csv and nodes.csv`);
   });

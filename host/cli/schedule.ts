@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { readInput } from "../experiment/files.js";
-import { type Solution, schedule } from "../experiment/schedule.js";
+import { type Solution, schedule, TASK_SCHEDULERS } from "../experiment/schedule.js";
 import { InputError } from "../kernel/errors.js";
 import { decodeText, errorIn } from "../kernel/text.js";
-import { SCHEDULERS, type Scheduler } from "../planning/planner.js";
+import type { Scheduler } from "../planning/planner.js";
 import { checkProblem, type Problem } from "../planning/problem.js";
 
 async function readProblem(path: string): Promise<Problem> {
@@ -19,22 +19,27 @@ async function readProblem(path: string): Promise<Problem> {
   }
 }
 
-function describe({ tasks }: Problem, { peakLoad, schedule: slots }: Solution): string {
+function describe({ tasks }: Problem, { peakLoad, schedule: slots, proved }: Solution): string {
   const lines = tasks.map(({ path: [source, ...rest] }, task) => {
     const hops = slots[task]?.map((slot, hop) => ` -> ${rest[hop]} in slot ${slot}`).join("");
     return `task ${task}: ${hops === undefined ? "no schedule can serve it" : source + hops}`;
   });
-  return [`Peak load ${peakLoad}`, ...lines].join("\n");
+  const verdict =
+    proved === undefined ? "" : proved ? ", proved optimal" : "; the solver ran out of time, so a lower one may exist";
+  return [`Peak load ${peakLoad}${verdict}`, ...lines].join("\n");
 }
 
 export function define(command: Command): void {
   command
     .argument("<problem.json>", "The period, each node's active slot, and the tasks")
-    .option("--scheduler <name>", SCHEDULERS.join(", "), "sat")
+    .option("--scheduler <name>", TASK_SCHEDULERS.join(", "), "sat")
+    .option("--time-limit <seconds>", "For optimal (default: 60)", Number)
     .option("--json", "Print peakLoad and schedule as JSON")
-    .action(async (path: string, flags: { scheduler: string; json?: boolean }) => {
+    .action(async (path: string, flags: { scheduler: string; json?: boolean; timeLimit?: number }) => {
       const problem = await readProblem(path);
-      const solution = await schedule(problem, flags.scheduler.toLowerCase() as Scheduler);
+      const solution = await schedule(problem, flags.scheduler.toLowerCase() as Scheduler, {
+        timeLimitS: flags.timeLimit,
+      });
       console.log(flags.json ? JSON.stringify(solution) : describe(problem, solution));
     });
 }

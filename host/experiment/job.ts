@@ -4,7 +4,7 @@ import type { Resources } from "../scenario/resources.js";
 import type { Row } from "../scenario/row.js";
 import type { Settings } from "../scenario/settings.js";
 import type { Experiment } from "./experiment.js";
-import { runToEnd, worldFromScenario } from "./run.js";
+import { finishRun, worldFromScenario } from "./run.js";
 
 /** All that another thread or machine needs to make any run of a sweep. */
 export interface Bundle {
@@ -37,10 +37,9 @@ export function failureOf(error: unknown): Outcome["failure"] {
 export async function runJob(experiment: Experiment, run: number, resources: Resources): Promise<Outcome> {
   const warnings: string[] = [];
   try {
+    const onWarning = (warning: string): number => warnings.push(warning);
     return {
-      row: runToEnd(
-        await worldFromScenario(experiment.scenarioOf(run), resources, (warning) => warnings.push(warning)),
-      ),
+      row: finishRun(await worldFromScenario(experiment.scenarioOf(run), resources, onWarning), onWarning),
       warnings,
     };
   } catch (error) {

@@ -15,6 +15,7 @@ export const FILES = {
   runs: "runs.csv",
   summary: "summary.csv",
   nodes: "nodes.csv",
+  rounds: "rounds.csv",
   failures: "failures.txt",
   report: "report.html",
   figures: "figures",
@@ -127,7 +128,7 @@ export class ResultsFolder {
   private async checkUnused(strangeSettings: string | undefined): Promise<void> {
     const present = await readdir(this.directory).catch((): string[] => []);
     // Another shard of this sweep may have claimed the folder a moment ago; its journal is no stranger's.
-    const outputs = [FILES.runs, FILES.summary, FILES.nodes, FILES.failures, FILES.report, FILES.detail];
+    const outputs = [FILES.runs, FILES.summary, FILES.nodes, FILES.rounds, FILES.failures, FILES.report, FILES.detail];
     const found = strangeSettings ?? outputs.find((name) => present.includes(name));
     if (found !== undefined) throw this.refusal(`holds another experiment's ${found}`);
   }
@@ -150,6 +151,7 @@ export class ResultsFolder {
       FILES.runs,
       FILES.summary,
       FILES.nodes,
+      FILES.rounds,
       FILES.failures,
       FILES.report,
       FILES.detail,

@@ -2,8 +2,8 @@ import type { Resources } from "../scenario/resources.js";
 import { type Row, rowOf } from "../scenario/row.js";
 import { resolveScenario, type Scenario, unusedSettings } from "../scenario/scenario.js";
 import type { Settings } from "../scenario/settings.js";
-import { warningsOf } from "../scenario/warnings.js";
-import { createWorld, type World } from "../scenario/world.js";
+import { warningsAfter, warningsOf } from "../scenario/warnings.js";
+import { createWorld, runToEnd, type World } from "../scenario/world.js";
 
 export type WarningHandler = (message: string) => void;
 
@@ -23,7 +23,8 @@ export function worldFromSettings(settings: Settings, resources: Resources, onWa
   return worldFromScenario(scenario, resources, onWarning);
 }
 
-export function runToEnd(world: World): Row {
-  world.kernel.runUntil(world.workload.endNs);
+export function finishRun(world: World, onWarning: WarningHandler): Row {
+  runToEnd(world);
+  for (const warning of warningsAfter(world)) onWarning(warning);
   return rowOf(world);
 }

@@ -1,20 +1,24 @@
 import { plannerModule } from "../flash/images.js";
 import { InputError, quote, suggest } from "../kernel/errors.js";
-import { plan, SCHEDULERS, type Scheduler } from "../planning/planner.js";
-import { checkProblem, type Problem, peakLoadOf, type Schedule } from "../planning/problem.js";
+import { DEFAULT_TIME_LIMIT_S, type Solution, solve } from "../planning/optimal.js";
+import { SCHEDULERS, type Scheduler, schedulesTasks } from "../planning/planner.js";
+import { checkProblem, type Problem } from "../planning/problem.js";
 
-export interface Solution {
-  /** W: the most tasks that one node receives in one slot. */
-  readonly peakLoad: number;
-  readonly schedule: Schedule;
-}
+export type { Solution };
 
-/** Solves a bare scheduling problem with the firmware's own planner. */
-export async function schedule(problem: Problem, scheduler: Scheduler = "sat"): Promise<Solution> {
+export const TASK_SCHEDULERS: readonly Scheduler[] = SCHEDULERS.filter(schedulesTasks);
+
+/** Solves a bare scheduling problem with the firmware's own planner. `timeLimitS` is for `optimal`. */
+export async function schedule(
+  problem: Problem,
+  scheduler: Scheduler = "sat",
+  { timeLimitS = DEFAULT_TIME_LIMIT_S }: { timeLimitS?: number } = {},
+): Promise<Solution> {
   if (!SCHEDULERS.includes(scheduler)) {
-    throw new InputError(`unknown scheduler ${quote(scheduler)}: ${suggest(String(scheduler), SCHEDULERS)}`);
+    throw new InputError(`unknown scheduler ${quote(scheduler)}: ${suggest(String(scheduler), TASK_SCHEDULERS)}`);
   }
-  const checked = checkProblem(problem);
-  const slots = plan(await plannerModule(), checked, scheduler);
-  return { peakLoad: peakLoadOf(checked, slots), schedule: slots };
+  if (!schedulesTasks(scheduler))
+    throw new InputError(`${scheduler} needs a network's links, which a bare problem lacks: use it with run or sweep`);
+  if (!(timeLimitS > 0)) throw new InputError("the time limit must be a number of seconds above 0");
+  return solve(await plannerModule(), checkProblem(problem), scheduler, timeLimitS);
 }

@@ -49,5 +49,5 @@ export async function createSimulation(
 ): Promise<Simulation> {
   const { world } = await prepareWorld(settings, options.network, onWarning);
   world.power.bootsByItself = options.autoBoot ?? true;
-  return new Simulation(world);
+  return new Simulation(world, onWarning);
 }

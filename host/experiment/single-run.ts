@@ -3,13 +3,13 @@ import { gzipSync } from "node:zlib";
 import { writeWhole } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
 import { NS_PER_SECOND, secondsToNs } from "../kernel/kernel.js";
-import { nodeRowsOf } from "../scenario/node-rows.js";
+import { nodeRowsOf, roundRowsOf } from "../scenario/node-rows.js";
 import type { Row } from "../scenario/row.js";
 import type { Settings } from "../scenario/settings.js";
 import type { World } from "../scenario/world.js";
 import { createOutput, fileError } from "./files.js";
 import type { LocalResources } from "./local-resources.js";
-import { runToEnd } from "./run.js";
+import { finishRun, type WarningHandler } from "./run.js";
 
 export interface RunOutputs {
   /** A folder for runs.csv, nodes.csv, scenario.yaml and the report. */
@@ -68,6 +68,8 @@ async function startFolder(
     try {
       await folder.writeRuns(() => [csvTable([row])]);
       await writeWhole(folder.path(FILES.nodes), csvTable(nodes));
+      const rounds = roundRowsOf(world);
+      if (rounds.length > 0) await writeWhole(folder.path(FILES.rounds), csvTable(rounds));
       await writeWhole(folder.path(FILES.detail), gzipSync(JSON.stringify(detail), { level: 1 }));
       await writeRunReport(out, detail);
     } catch (error) {
@@ -82,9 +84,11 @@ export async function runWithOutputs(
   settings: Settings,
   resources: LocalResources,
   outputs: RunOutputs,
+  onWarning: WarningHandler,
 ): Promise<Row> {
   const { out, pcap, force = false, timelineFromS = 0 } = outputs;
-  const endS = world.workload.endNs / NS_PER_SECOND;
+  const { span } = world.workload;
+  const endS = span.endNs / NS_PER_SECOND + (span.startNs === 0 ? 0 : span.workingS);
   if (!(timelineFromS >= 0 && timelineFromS < endS))
     throw new InputError(`--timeline-from must be from 0 to the run's end at ${Math.floor(endS)} s`);
   if (out === undefined && outputs.timelineFromS !== undefined)
@@ -93,7 +97,7 @@ export async function runWithOutputs(
   const fillFolder = out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs);
   let row: Row;
   try {
-    row = runToEnd(world);
+    row = finishRun(world, onWarning);
   } finally {
     // The frames before a fault are the ones most wanted.
     endPcap?.();

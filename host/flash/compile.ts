@@ -9,7 +9,7 @@ import { seal } from "./seal.js";
 export interface CompileOptions {
   /** The mote's linear memory; 0 for a module that the host sizes to its problem. */
   readonly memoryBytes: number;
-  /** By layer (`mac`, `sync`), the file of that folder which its `selected.ts` stands for. */
+  /** By layer (`mac`, `sync`, `setup`, `routing`), the file of that folder which its `selected.ts` stands for. */
   readonly layers?: Readonly<Record<string, string>>;
   /** Keeps assertions and names, so that an abort gives its file and line. Not flashable. */
   readonly debug?: boolean;

@@ -6,12 +6,18 @@ import { type BundledSpec, compileBundled, derive, flashableFileName, PLANNER_SP
 import { PACKAGE_ROOT, PREBUILT_DIRECTORY } from "./paths.js";
 import { BUILD_DIGEST_FILE, buildDigest, sha256, writeWhole } from "./store.js";
 
+const collecting = (layers: Record<string, string>): BundledSpec => ({
+  app: "collect",
+  layers: { mac: "slot", sync: "pulse", setup: "preloaded", routing: "tasks", ...layers },
+  memoryBytes: 8192,
+});
+
 const COMMON_IMAGES: BundledSpec[] = [
   PLANNER_SPEC,
   { app: "beacon", memoryBytes: 1024 },
   { app: "saturate", memoryBytes: 1024 },
-  { app: "collect", layers: { mac: "slot", sync: "ftsp" }, memoryBytes: 8192 },
-  { app: "collect", layers: { mac: "slot", sync: "none" }, memoryBytes: 8192 },
+  collecting({}),
+  collecting({ mac: "tdma", routing: "turns" }),
 ];
 
 async function digestOfSources(): Promise<string> {

@@ -1,7 +1,8 @@
 import binaryen from "binaryen";
 import { Interface } from "../../firmware/abi/interface.js";
-import { exportsOf, globalsOf, setMaximumPages } from "../mote/expressions.js";
+import { exportsOf, globalsOf, setPages } from "../mote/expressions.js";
 import { encodeWords, MANIFEST_SECTION } from "../mote/image.js";
+import { PAGE_BYTES } from "../mote/shared-layout.js";
 
 /** The last step of a build, after optimisation: what small runtimes need, and the manifest. */
 export function seal(compiled: Uint8Array, memoryBytes: number): Uint8Array<ArrayBuffer> {
@@ -9,7 +10,8 @@ export function seal(compiled: Uint8Array, memoryBytes: number): Uint8Array<Arra
   try {
     exportVariablesAsGetters(module);
     declareMemoryToWamr(module, memoryBytes);
-    setMaximumPages(module, 1);
+    const pages = Math.ceil(memoryBytes / PAGE_BYTES);
+    setPages(module, pages, pages);
     module.addCustomSection(MANIFEST_SECTION, encodeWords(Interface.Version, memoryBytes));
     binaryen.setDebugInfo(false);
     return module.emitBinary() as Uint8Array<ArrayBuffer>;

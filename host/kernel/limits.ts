@@ -22,6 +22,11 @@ export const LIMITS = {
   timelineNodes: 1000,
   timelineMarks: 1_000_000,
   moteMemoryBytes: 65_536,
+  gatewayMemoryBytes: 2 ** 30,
+  tdmaCells: 1_000_000,
+  optimalVariables: 200_000,
+  ceilingEdges: 4_000_000,
+  fuelPerGatewayHandler: 2_000_000_000,
   allMoteMemoryBytes: 2 ** 31 - 2 ** 20,
   fuelPerHandler: 20_000_000,
 } as const;

@@ -33,14 +33,14 @@ export class Batteries {
     return this.emptiedAtNs.has(node);
   }
 
-  /** When it emptied, or would at its mean current while powered. Undefined on the mains, or while the mote is down. */
+  /** When it emptied, or would at its mean working current. Undefined on the mains, or while the mote is down. */
   lifetimeS(node: number): number | undefined {
     const emptiedNs = this.emptiedAtNs.get(node);
     if (emptiedNs !== undefined) return emptiedNs / NS_PER_SECOND;
     const { nowNs } = this.motes.world.kernel;
     const usedMc = this.meter.totalMc(node);
-    const poweredNs = nowNs - this.meter.timesNs(node).off;
-    const lifetimeS = (nowNs + ((this.capacityMc[node] - usedMc) / usedMc) * poweredNs) / NS_PER_SECOND;
+    const { chargeMc, poweredNs } = this.meter.workingUsageOf(node);
+    const lifetimeS = (nowNs + ((this.capacityMc[node] - usedMc) / chargeMc) * poweredNs) / NS_PER_SECOND;
     return this.motes.all[node].isPowered && Number.isFinite(lifetimeS) ? lifetimeS : undefined;
   }
 

@@ -18,10 +18,12 @@ export class Crystal {
   private readonly wanderRadiansPerNs: number;
   private readonly wanderPhase: number;
 
-  constructor(model: CrystalModel, random: Random) {
+  /** `ownDriftPpm` replaces the one that is drawn. */
+  constructor(model: CrystalModel, random: Random, ownDriftPpm?: number) {
     const nominalTicksPerNs = model.tickHz / NS_PER_SECOND;
     this.ticksAtZero = (random.int32() >>> 0) + random.unit();
-    this.ticksPerNs = nominalTicksPerNs * (1 + random.between(-1, 1) * model.driftPpm * 1e-6);
+    const drawnPpm = random.between(-1, 1) * model.driftPpm;
+    this.ticksPerNs = nominalTicksPerNs * (1 + (ownDriftPpm ?? drawnPpm) * 1e-6);
     this.wanderPhase = random.between(0, 2 * Math.PI);
     this.wanderRadiansPerNs = (2 * Math.PI) / (model.wanderPeriodS * NS_PER_SECOND);
     this.wanderTicks = (nominalTicksPerNs * model.wanderPpm * 1e-6) / this.wanderRadiansPerNs;

@@ -3,7 +3,6 @@
 
 import binaryen from "binaryen";
 import { InputError } from "../kernel/errors.js";
-import { LIMITS } from "../kernel/limits.js";
 import {
   type Expression,
   exportsOf,
@@ -12,7 +11,7 @@ import {
   globalsOf,
   type Kind,
   rewrite,
-  setMaximumPages,
+  setPages,
 } from "./expressions.js";
 import { encodeWords } from "./image.js";
 import * as layout from "./shared-layout.js";
@@ -44,7 +43,7 @@ class Rewriter {
     for (const info of functionsOf(module)) if (!info.module) this.rewriteFunction(info);
     for (const { kind, name, value } of exported) if (kind === binaryen.ExternalFunction) this.wrapExport(name, value);
     this.addReset();
-    setMaximumPages(module, MAX_PAGES);
+    setPages(module, 1, MAX_PAGES);
     module.addCustomSection(layout.LAYOUT_SECTION, encodeWords(this.globalsBytes));
   }
 
@@ -142,7 +141,7 @@ class Rewriter {
     const paramTypes = binaryen.expandType(params);
     const body = [
       module.global.set(layout.PLACE_EXPORT, module.local.get(0, i32)),
-      module.global.set(layout.FUEL_EXPORT, module.i32.const(LIMITS.fuelPerHandler)),
+      module.global.set(layout.FUEL_EXPORT, module.i32.const(layout.fuelFor(this.memoryBytes))),
       module.call(
         functionName,
         paramTypes.map((type, index) => module.local.get(index + 1, type)),
@@ -167,18 +166,19 @@ class Rewriter {
   }
 }
 
-function readFlashable(bytes: Uint8Array): binaryen.Module {
+function readFlashable(bytes: Uint8Array, memoryBytes: number): binaryen.Module {
   const module = binaryen.readBinaryWithFeatures(bytes, binaryen.Features.All);
   module.setFeatures(binaryen.Features.MVP);
   if (!module.validate())
     throw new InputError("the firmware uses more than WebAssembly 1.0, which a mote's runtime may lack");
   if (module.getStart() !== 0) throw new InputError("the firmware has a start section: export it as _start instead");
-  if (module.getMemoryInfo().initial !== 1) throw new InputError("the firmware's memory must be one page");
+  if (module.getMemoryInfo().initial !== Math.ceil(memoryBytes / layout.PAGE_BYTES))
+    throw new InputError("the firmware's memory must be one page, or for a gateway just the pages that it declares");
   return module;
 }
 
 export function deriveShared(flashable: Uint8Array, memoryBytes: number): Uint8Array<ArrayBuffer> {
-  const module = readFlashable(flashable);
+  const module = readFlashable(flashable, memoryBytes);
   try {
     new Rewriter(module, memoryBytes).run();
     module.setFeatures(binaryen.Features.MutableGlobals);

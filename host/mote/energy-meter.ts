@@ -11,6 +11,12 @@ export interface StateTimes {
   readonly send: number;
 }
 
+export interface Usage {
+  readonly chargeMc: number;
+  readonly poweredNs: number;
+  readonly radioOnNs: number;
+}
+
 /** In millicoulombs, which are mA times seconds. */
 export type Charges = Omit<StateTimes, "off"> & { readonly processor: number };
 
@@ -25,6 +31,7 @@ const FIELDS = 8;
 export class EnergyMeter {
   private readonly fields: Float64Array;
   private readonly state: Uint8Array;
+  private setup?: Usage[];
 
   constructor(
     private readonly kernel: Kernel,
@@ -86,6 +93,27 @@ export class EnergyMeter {
   totalMc(node: number): number {
     const { sleep, idle, listen, send, processor } = this.chargesMc(node);
     return sleep + idle + listen + send + processor;
+  }
+
+  usageOf(node: number): Usage {
+    const { off, listen, send } = this.timesNs(node);
+    return { chargeMc: this.totalMc(node), poweredNs: this.kernel.nowNs - off, radioOnNs: listen + send };
+  }
+
+  /** What has been used so far is set apart, since it says nothing of how the network runs. */
+  endSetup(): void {
+    this.setup = Array.from(this.state, (_, node) => this.usageOf(node));
+  }
+
+  /** Since the set-up, if there was one. */
+  workingUsageOf(node: number): Usage {
+    const [all, setup] = [this.usageOf(node), this.setup?.[node]];
+    if (setup === undefined) return all;
+    return {
+      chargeMc: all.chargeMc - setup.chargeMc,
+      poweredNs: all.poweredNs - setup.poweredNs,
+      radioOnNs: all.radioOnNs - setup.radioOnNs,
+    };
   }
 
   private openNs(node: number, state: RadioState): number {

@@ -90,11 +90,11 @@ interface DataSegmentReader {
 }
 
 /** Changes the memory's limits and keeps its data. */
-export function setMaximumPages(module: binaryen.Module, maximumPages: number): void {
+export function setPages(module: binaryen.Module, initialPages: number, maximumPages: number): void {
   const reader = module as unknown as DataSegmentReader;
   const segments = listOf(reader.getNumDataSegments(), (index) => {
     const { offset, data } = reader.getDataSegmentInfo(module.getDataSegmentByIndex(index));
     return { offset: module.i32.const(offset), data: new Uint8Array(data), passive: false };
   });
-  module.setMemory(1, maximumPages, null, segments);
+  module.setMemory(initialPages, maximumPages, null, segments);
 }

@@ -36,9 +36,9 @@ export function memoryBytesOf(module: WebAssembly.Module, name: string): number 
       `${name} uses platform interface ${version}, and this motesim has ${Interface.Version}: upgrade motesim`,
     );
   }
-  if (memoryBytes === 0 || memoryBytes > LIMITS.moteMemoryBytes || memoryBytes % 16 !== 0) {
+  if (memoryBytes === 0 || memoryBytes > LIMITS.gatewayMemoryBytes || memoryBytes % 16 !== 0) {
     throw new InputError(
-      `${name} declares ${memoryBytes} bytes of memory; a mote has a multiple of 16, up to ${LIMITS.moteMemoryBytes}`,
+      `${name} declares ${memoryBytes} bytes of memory; a mote has a multiple of 16, up to ${LIMITS.gatewayMemoryBytes} for a gateway`,
     );
   }
   return memoryBytes;

@@ -1,7 +1,7 @@
 import { Setting } from "../../firmware/abi/settings.js";
 import { RunError } from "../kernel/errors.js";
 import { type EventHandler, NS_PER_SECOND } from "../kernel/kernel.js";
-import { Random } from "../kernel/random.js";
+import { Random, RandomField } from "../kernel/random.js";
 import { FRAME_BUFFER_BYTES, Frame } from "../radio/frame.js";
 import { dbmToAw } from "../radio/power.js";
 import type { RadioProfile } from "../radio/profile.js";
@@ -38,6 +38,8 @@ export interface MoteOptions {
   readonly engine: Engine;
   readonly profile: RadioProfile;
   readonly crystal: CrystalModel;
+  /** By address: a drift of its own, and the standard deviation of its UTC receiver if it has one. */
+  readonly clocks: readonly { readonly driftPpm?: number; readonly utcErrorS?: number }[];
   /** The standard deviation of a received frame's timestamp. */
   readonly timestampJitterNs: number;
 }
@@ -49,16 +51,23 @@ export class Motes implements RadioOwners, EventHandler {
   /** The mote whose firmware is running, or ran last. */
   running: Mote;
   handedOverStartNs = 0;
+  private readonly stampPhases: RandomField;
 
   constructor(
     readonly world: RadioWorld,
     private readonly options: MoteOptions,
   ) {
     this.radios = options.profile.createRadios(world, this);
+    this.stampPhases = new RandomField(options.seed, "stamp phases");
     const crystals = new Random(options.seed, "crystals");
     this.all = this.createCores().map(
       (core, address) =>
-        new Mote(address, core, new Crystal(options.crystal, crystals), world.kernel.createEvent(this, address)),
+        new Mote(
+          address,
+          core,
+          new Crystal(options.crystal, crystals, options.clocks[address].driftPpm),
+          world.kernel.createEvent(this, address),
+        ),
     );
     this.running = this.all[0];
   }
@@ -150,13 +159,16 @@ export class Motes implements RadioOwners, EventHandler {
     }
   }
 
-  counterNow(address: number): number {
-    return this.all[address].crystal.ticksAt(this.world.kernel.nowNs) | 0;
+  /** A radio's clock is not in step with the counter, so a frame starts anywhere within a tick. */
+  counterAtFrameStart(address: number): number {
+    const { nowNs } = this.world.kernel;
+    const shiftTicks = this.stampPhases.int32(address, nowNs | 0) / 2 ** 32;
+    return this.all[address].crystal.ticksAt(nowNs + (shiftTicks * NS_PER_SECOND) / this.options.crystal.tickHz) | 0;
   }
 
   private createCores(): Core[] {
-    const { images, engine, seed, timestampJitterNs } = this.options;
-    const hal = createHal(this, seed, timestampJitterNs);
+    const { images, engine } = this.options;
+    const hal = createHal(this, this.options);
     const counts = new Map<Image, number>();
     for (const image of images) counts.set(image, (counts.get(image) ?? 0) + 1);
     const cores = new Map([...counts].map(([image, count]) => [image, engine(image, count, hal).values()]));

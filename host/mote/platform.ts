@@ -1,12 +1,13 @@
 // The other side of firmware/hal.ts. Every call acts on the mote that is running.
 
 import { Table, TraceEvent } from "../../firmware/abi/interface.js";
+import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { RandomField } from "../kernel/random.js";
 import { FRAME_BUFFER_BYTES } from "../radio/frame.js";
 import { awToDbm } from "../radio/power.js";
 import { Misuse } from "./abort.js";
 import type { HalImports } from "./core.js";
-import type { Motes } from "./motes.js";
+import type { MoteOptions, Motes } from "./motes.js";
 
 export const HAL_IMPORTS = [
   "clockTicks",
@@ -19,6 +20,7 @@ export const HAL_IMPORTS = [
   "radioSend",
   "radioReceivedTick",
   "radioReceivedDbm",
+  "utcTicks",
   "sensorRead",
   "serialWrite",
   "entropy",
@@ -28,13 +30,13 @@ export const HAL_IMPORTS = [
 
 export function createHal(
   motes: Motes,
-  seed: number,
-  timestampJitterNs: number,
+  { seed, timestampJitterNs, clocks, crystal: { tickHz } }: MoteOptions,
 ): Record<(typeof HAL_IMPORTS)[number], HalImports[string]> {
   const { kernel, trace } = motes.world;
   const entropy = new RandomField(seed, "entropy");
   const readings = new RandomField(seed, "sensor");
   const jitter = new RandomField(seed, "timestamp jitter");
+  const utcErrors = new RandomField(seed, "utc");
 
   return {
     clockTicks: () => motes.running.crystal.ticksAt(kernel.nowNs) | 0,
@@ -63,6 +65,13 @@ export function createHal(
       return crystal.ticksAt(startNs + timestampJitterNs * jitter.normal(address, startNs | 0)) | 0;
     },
     radioReceivedDbm: () => Math.max(-128, Math.round(awToDbm(motes.radios.handedOverAw))),
+    utcTicks() {
+      const { address } = motes.running;
+      const { utcErrorS } = clocks[address];
+      if (utcErrorS === undefined) return -1n;
+      const utcS = kernel.nowNs / NS_PER_SECOND + utcErrorS * utcErrors.normal(address, kernel.nowNs | 0);
+      return BigInt(Math.max(0, Math.round(utcS * tickHz)));
+    },
     // A 12-bit converter's noise: readings only have to be repeatable.
     sensorRead: (index) => readings.int32(motes.running.address, index) >>> 20,
     serialWrite(bytes, length) {

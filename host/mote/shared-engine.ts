@@ -33,7 +33,7 @@ class SharedInstance {
     const memory = this.exports.memory as WebAssembly.Memory;
     memory.grow(Math.ceil((moteCount * this.strideBytes) / layout.PAGE_BYTES));
     this.words = new Int32Array(memory.buffer);
-    const window = this.words.subarray(0, image.memoryBytes >> 2);
+    const window = this.words.subarray(0, Math.min(image.memoryBytes, layout.PAGE_BYTES) >> 2);
     this.staticData = window.subarray(0, window.findLastIndex((word) => word !== 0) + 1);
     this.onAlarm = handlerOf(this.exports, "onAlarm");
     this.onReceive = handlerOf(this.exports, "onReceive");
@@ -104,7 +104,7 @@ class SharedCore implements Core {
   explain(error: unknown): string | undefined {
     if (!(error instanceof WebAssembly.RuntimeError)) return explainTrap(error);
     if (this.instance.global(layout.FUEL_EXPORT).value < 0) {
-      return `kept running past ${withCommas(LIMITS.fuelPerHandler)} loop turns and calls`;
+      return `kept running past ${withCommas(layout.fuelFor(this.memoryBytes))} loop turns and calls`;
     }
     const fault = this.instance.global(layout.FAULT_EXPORT).value;
     if (fault === layout.Fault.None) return explainTrap(error);

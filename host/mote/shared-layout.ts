@@ -5,6 +5,8 @@
 //
 // Every export takes the mote's place in memory as an extra first argument.
 
+import { LIMITS } from "../kernel/limits.js";
+
 /** One word: the bytes that a mote's globals take. */
 export const LAYOUT_SECTION = "motesim.shared";
 export const PAGE_BYTES = 65_536;
@@ -19,4 +21,9 @@ export enum Fault {
   None,
   Load,
   Store,
+}
+
+/** An image of more than a page is a gateway, and planning takes long. */
+export function fuelFor(memoryBytes: number): number {
+  return memoryBytes > PAGE_BYTES ? LIMITS.fuelPerGatewayHandler : LIMITS.fuelPerHandler;
 }

@@ -6,10 +6,24 @@ import { LIMITS } from "../kernel/limits.js";
 import { PAGE_BYTES } from "../mote/shared-layout.js";
 import { checkStopCount, type Problem, type Schedule } from "./problem.js";
 
-const PLANNERS = { bst: Planner.Bst, sat: Planner.Sat, sag: Planner.Sag };
-
+export const PLANNERS = {
+  bst: Planner.Bst,
+  sat: Planner.Sat,
+  sag: Planner.Sag,
+  search: Planner.Search,
+  // The solver starts from what the search finds.
+  optimal: Planner.Search,
+  dsf: Planner.Dsf,
+  ddf: Planner.Ddf,
+  tdma: Planner.Tdma,
+};
 export type Scheduler = keyof typeof PLANNERS;
 export const SCHEDULERS = Object.keys(PLANNERS) as [Scheduler, ...Scheduler[]];
+
+/** The others are given links and not paths, so they cannot solve a bare problem. */
+export function schedulesTasks(scheduler: Scheduler): boolean {
+  return PLANNERS[scheduler] < Planner.Dsf;
+}
 
 interface PlannerExports {
   memory: WebAssembly.Memory;
@@ -21,23 +35,32 @@ interface PlannerExports {
   stopNodes(): number;
   stopSlots(): number;
   plan(planner: Planner): number;
+  beginSurvey(nodeCount: number, linkCount: number, walkStopCount: number): void;
+  addNode(node: number, wakeSlot: number, isSink: number): void;
+  addLink(from: number, to: number, chance: number): void;
+  addStop(source: number, node: number): void;
+  planLists(planner: Planner): void;
+  listOf(node: number): number;
 }
 
-function instantiate(module: WebAssembly.Module): PlannerExports {
+/** `settings` are a mote's configuration, which the planners that are given links read. */
+export function instantiate(module: WebAssembly.Module, settings: ArrayLike<number> = []): PlannerExports {
   // The only thing that the planner reports is that it needs more memory.
   const trace = (_event: number, _table: number, neededBytes: number): void => {
-    planner.memory.grow(Math.ceil((neededBytes - planner.memory.buffer.byteLength) / PAGE_BYTES));
+    const { byteLength } = planner.memory.buffer;
+    planner.memory.grow(Math.ceil(Math.max((neededBytes >>> 0) - byteLength, byteLength / 8) / PAGE_BYTES));
   };
-  const planner = new WebAssembly.Instance(module, { hal: { trace } }).exports as unknown as PlannerExports;
+  const planner = new WebAssembly.Instance(module, { hal: { trace, config: (index: number) => settings[index] ?? 0 } })
+    .exports as unknown as PlannerExports;
   planner._start();
   return planner;
 }
 
-function checkSagSize({ tasks, period, activeSlot }: Problem): void {
+function checkLoadTableSize({ tasks, period, activeSlot }: Problem, scheduler: Scheduler): void {
   const periods = Math.ceil(tasks.reduce((last, task) => Math.max(last, task.deadline), 1) / period);
   if (periods * activeSlot.length <= LIMITS.sagCells) return;
   throw new InputError(
-    `sag keeps a load for each node in each period, and ${withCommas(activeSlot.length)} nodes by ${withCommas(periods)} periods pass its limit of ${withCommas(LIMITS.sagCells)}: shorten the deadline`,
+    `${scheduler} keeps a load for each node in each period, and ${withCommas(activeSlot.length)} nodes by ${withCommas(periods)} periods pass its limit of ${withCommas(LIMITS.sagCells)}: shorten the deadline`,
   );
 }
 
@@ -45,7 +68,7 @@ export function plan(module: WebAssembly.Module, problem: Problem, scheduler: Sc
   const { period, hopLimit = LIMITS.deadlineSlots, activeSlot, tasks } = problem;
   const stopCount = tasks.reduce((count, task) => count + task.path.length, 0);
   checkStopCount(stopCount);
-  if (scheduler === "sag") checkSagSize(problem);
+  if (PLANNERS[scheduler] >= Planner.Sag) checkLoadTableSize(problem, scheduler);
 
   const planner = instantiate(module);
   const wordsAt = (address: number): Int32Array => new Int32Array(planner.memory.buffer, address);

@@ -58,10 +58,3 @@ export class RouteForest {
     return path;
   }
 }
-
-/** One tree for each island of the network, rooted at its lowest address. */
-export function islandTrees(quality: LinkQuality): RouteForest {
-  const forest = new RouteForest(quality);
-  for (const node of forest.root.keys()) if (forest.root[node] === NO_NODE) forest.growFrom([node]);
-  return forest;
-}

@@ -185,6 +185,12 @@ export const ieee802154: RadioProfile = {
     (DATA_HEADER_BYTES + payloadBytes + CHECKSUM_BYTES > SHORT_FRAME_BYTES ? 40 : 12) * SYMBOL_NS,
   airtimeNs: (payloadBytes) => airtimeNs(DATA_HEADER_BYTES + payloadBytes),
   exchangeNs: (payloadBytes) => TURNAROUND_NS + airtimeNs(DATA_HEADER_BYTES + payloadBytes) + ACK_WAIT_NS,
+  occupiedNs: (payloadBytes) => airtimeNs(DATA_HEADER_BYTES + payloadBytes) + airtimeNs(MIN_FRAME_BYTES),
+  spacingNs(payloadBytes) {
+    const ackedNs = ieee802154.occupiedNs(payloadBytes) + TURNAROUND_NS;
+    const solo = Math.max(ieee802154.exchangeNs(payloadBytes), ackedNs + ieee802154.frameGapNs(payloadBytes));
+    return { solo, pair: ackedNs + TURNAROUND_NS };
+  },
   frameChance: (startRatio, endRatio, payloadBytes) =>
     loneChance(DATA_HEADER_BYTES + payloadBytes, startRatio, endRatio),
   ackChance: (ratio) => loneChance(MIN_FRAME_BYTES, ratio, ratio),

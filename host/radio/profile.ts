@@ -23,6 +23,10 @@ export interface RadioProfile {
   airtimeNs(payloadBytes: number): number;
   /** From the call to send until the radio is done, at the longest, with an ack requested. */
   exchangeNs(payloadBytes: number): number;
+  /** The time that a unicast and its ack are on the air. */
+  occupiedNs(payloadBytes: number): number;
+  /** From one unicast to the next at a receiver, with no back-off: from one sender, and from two in turn. */
+  spacingNs(payloadBytes: number): { solo: number; pair: number };
   /** The chance that a frame alone on the air arrives, given its signal-to-noise power ratio at each end. */
   readonly frameChance: ChanceAtRatios;
   readonly ackChance: ChanceAtRatios;

@@ -16,7 +16,7 @@ const CLEARLY_AUDIBLE_RATIO = 3.16;
 
 /** What the radios need from the motes that they belong to. */
 export interface RadioOwners {
-  counterNow(node: number): number;
+  counterAtFrameStart(node: number): number;
   onReceive(node: number, frame: Frame): void;
   onSendDone(node: number, acked: boolean): void;
 }
@@ -213,7 +213,7 @@ export abstract class Radios implements EventHandler {
     const frame = this.frames[sender];
     frame.startNs = this.kernel.nowNs;
     frame.channel = this.channel[sender];
-    if (frame.stampOffset !== 0) frame.addToStamp(this.owners.counterNow(sender));
+    if (frame.stampOffset !== 0) frame.addToStamp(this.owners.counterAtFrameStart(sender));
     this.trace.radioState.emit(sender, RadioState.Send);
     this.trace.frameStart.emit(frame);
     return this.medium.begin(sender, frame.channel, this.powerAw[sender]);

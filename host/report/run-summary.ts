@@ -11,18 +11,34 @@ export function runTitle(row: Row): string {
 export function runFacts(row: Row): [string, string][] {
   const lines: [string, string][] = [];
   const add = (label: string, value: number | null, describe: (shown: string) => string): void => {
-    if (value !== null) lines.push([label, describe(figure(value))]);
+    // A row that an earlier release stored lacks the newer columns.
+    if (typeof value === "number") lines.push([label, describe(figure(value))]);
   };
   const lost = FATES.filter((fate) => fate !== "delivered" && row[fate] > 0).map(
     (fate) => `${withCommas(row[fate])} ${fate}`,
   );
-  add("Delivered", row.generated, (shown) => `${withCommas(row.delivered)} of ${shown} packets`);
+  add(
+    "Set-up",
+    row.setup_s,
+    (shown) =>
+      `${shown} s and ${figure(row.setup_energy_mj ?? 0)} mJ; ${figure(100 * (row.joined ?? 0))}% of the connected motes joined`,
+  );
+  add(
+    "Delivered",
+    row.app === "sync" ? null : row.generated,
+    (shown) => `${withCommas(row.delivered)} of ${shown} packets`,
+  );
   if (lost.length > 0) lines.push(["Not delivered", lost.join(", ")]);
   add("Yield", row.yield, (shown) => `${shown} (worst node ${figure(row.worst_node_yield ?? 0)})`);
-  add("Throughput", row.throughput_pps, (shown) => `${shown} packets/s`);
+  add("Ceiling", row.ceiling, (shown) => `${shown}, the most that any scheduler could yield`);
+  add("Throughput", row.app === "sync" ? null : row.throughput_pps, (shown) => `${shown} packets/s`);
   add("Latency", row.latency_p50_s, (shown) => `median ${shown} s, 95% within ${figure(row.latency_p95_s ?? 0)} s`);
   add("Mean delay", row.delay_slots, (shown) => `${shown} slots`);
-  add("Peak load", row.peak_load, (shown) => `${shown} tasks at one node in one slot`);
+  add(
+    "Peak load",
+    row.peak_load,
+    (shown) => `${shown} tasks at one node in one slot${row.proved_optimal === 1 ? ", proved optimal" : ""}`,
+  );
   add("Buffers", row.buffer_mean, (shown) => `${shown} packets on average`);
   add("Frames", row.frames_sent, (shown) => `${shown} sent, ${withCommas(row.frames_received)} received`);
   add("Radio on", row.duty_cycle * 100, (shown) => `${shown}% of the time`);
@@ -33,6 +49,8 @@ export function runFacts(row: Row): [string, string][] {
     (shown) => `${shown} days, until the battery of node ${row.lifetime_node} is empty`,
   );
   add("Sync error", row.sync_error_us, (shown) => `${shown} µs`);
+  add("Worst pair", row.sync_worst_pair_us, (shown) => `${shown} µs apart`);
+  add("Converged", row.sync_converge_s, (shown) => `after ${shown} s`);
   lines.push(["Trace hash", row.trace_hash]);
   return lines;
 }

@@ -1,16 +1,20 @@
+import { Interface } from "../../firmware/abi/interface.js";
 import { Setting } from "../../firmware/abi/settings.js";
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { filledFrom } from "../kernel/priority-queue.js";
+import { DATA_HEADER_BYTES } from "../radio/frame.js";
 import { PROFILES } from "../radio/profiles.js";
 import type { Network } from "./network.js";
 import type { Scenario } from "./scenario.js";
 
-function ticksIn(durationNs: number, scenario: Scenario): number {
+export function ticksIn(durationNs: number, scenario: Scenario): number {
   return (durationNs * scenario.clock.tick_hz) / NS_PER_SECOND;
 }
 
-export function exchangeTicksOf(scenario: Scenario): number {
-  return Math.ceil(ticksIn(PROFILES[scenario.radio].exchangeNs(scenario.payload), scenario));
+export const LONGEST_PAYLOAD_BYTES = Interface.MaxFrameBytes - DATA_HEADER_BYTES;
+
+export function exchangeTicksOf(scenario: Scenario, payloadBytes: number = scenario.payload): number {
+  return Math.ceil(ticksIn(PROFILES[scenario.radio].exchangeNs(payloadBytes), scenario));
 }
 
 /** The words that a mote reads with `hal.config`. It starts with what every app needs. */
@@ -37,6 +41,7 @@ export class MoteConfig {
     this.set(Setting.BusyLimit, backoff.busyLimit);
     this.set(Setting.FrameGapTicks, Math.round(ticksIn(frameGapNs(scenario.payload), scenario)));
     this.set(Setting.ExchangeTicks, exchangeTicksOf(scenario));
+    this.set(Setting.LongestExchangeTicks, exchangeTicksOf(scenario, LONGEST_PAYLOAD_BYTES));
     this.set(Setting.HasRebooted, hasRebooted ? 1 : 0);
   }
 

@@ -31,6 +31,7 @@ export interface NodeRow extends Record<FateName, number> {
   send_mj: number;
   processor_mj: number;
   energy_mj: number;
+  setup_energy_mj: number | null;
   lifetime_days: number | null;
   sync_error_us: number | null;
   firmware_hash: string;
@@ -52,6 +53,8 @@ export function nodeRowOf(
   const times = meter.timesNs(node);
   const charges = meter.chargesMc(node);
   const { volts } = meter.hardware;
+  const workedNs = Math.max(0, kernel.nowNs - workload.span.startNs);
+  const working = workedNs === 0 ? { chargeMc: 0, radioOnNs: 0 } : meter.workingUsageOf(node);
   const lifetimeS = batteries.lifetimeS(node);
   return {
     node: network.labels[node],
@@ -67,7 +70,7 @@ export function nodeRowOf(
     yield: generated === 0 ? null : fates.delivered / generated,
     frames_sent: metrics.air.sentBy[node],
     frames_received: motes.radios.receivedCount[node],
-    duty_cycle: kernel.nowNs === 0 ? 0 : (times.listen + times.send) / kernel.nowNs,
+    duty_cycle: workedNs === 0 ? 0 : working.radioOnNs / workedNs,
     off_s: times.off / NS_PER_SECOND,
     sleep_s: times.sleep / NS_PER_SECOND,
     idle_s: times.idle / NS_PER_SECOND,
@@ -78,7 +81,8 @@ export function nodeRowOf(
     listen_mj: charges.listen * volts,
     send_mj: charges.send * volts,
     processor_mj: charges.processor * volts,
-    energy_mj: meter.totalMc(node) * volts,
+    energy_mj: working.chargeMc * volts,
+    setup_energy_mj: workload.hasJoined === undefined ? null : (meter.totalMc(node) - working.chargeMc) * volts,
     lifetime_days: lifetimeS === undefined ? null : lifetimeS / SECONDS_PER_DAY,
     sync_error_us: metrics.syncError?.meanUs(node) ?? null,
     firmware_hash: shortHash(images[node].hash),
@@ -87,4 +91,23 @@ export function nodeRowOf(
 
 export function nodeRowsOf(world: World): NodeRow[] {
   return world.network.labels.map((_, node) => nodeRowOf(world, node));
+}
+
+export interface RoundRow {
+  /** From 1. */
+  round: number;
+  generated: number;
+  delivered: number;
+  yield: number | null;
+}
+
+/** Empty for an app that has no rounds. */
+export function roundRowsOf({ workload, metrics }: World): RoundRow[] {
+  const { tasks } = workload.offer;
+  if (tasks === undefined) return [];
+  const generated = (tasks.sourcesWithPath.length + tasks.sourcesWithoutPath.length) * tasks.packetsPerRound;
+  return Array.from({ length: tasks.packetsPerSource / tasks.packetsPerRound }, (_, round) => {
+    const delivered = metrics.deliveredByRound[round] ?? 0;
+    return { round: round + 1, generated, delivered, yield: generated === 0 ? null : delivered / generated };
+  });
 }

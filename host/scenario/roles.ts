@@ -39,6 +39,8 @@ export interface Role extends Station {
   readonly isSink: boolean;
   /** Infinity on the mains. */
   readonly batteryMah: number;
+  readonly driftPpm?: number;
+  readonly utcErrorS?: number;
 }
 
 /** Most nodes share one object. */
@@ -71,6 +73,8 @@ export function rolesOf(scenario: Scenario, directory: Directory, channel: numbe
         channel: own.channel ?? old.channel,
         powerDbm: own.power ?? old.powerDbm,
         batteryMah: own.battery ?? old.batteryMah,
+        driftPpm: own.drift_ppm ?? old.driftPpm,
+        utcErrorS: own.utc_error_s ?? old.utcErrorS,
       };
     }
   }

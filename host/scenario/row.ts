@@ -17,13 +17,18 @@ export interface Row extends Record<FateName, number> {
   generated: number;
   yield: number | null;
   throughput_pps: number;
+  ceiling: number | null;
   delay_slots: number | null;
   peak_load: number | null;
+  proved_optimal: number | null;
   buffer_mean: number | null;
   latency_p50_s: number | null;
   latency_p95_s: number | null;
   worst_node_yield: number | null;
   cut_off_nodes: number;
+  joined: number | null;
+  setup_s: number | null;
+  setup_energy_mj: number | null;
   frames_sent: number;
   frames_received: number;
   duty_cycle: number;
@@ -31,13 +36,20 @@ export interface Row extends Record<FateName, number> {
   lifetime_days: number | null;
   lifetime_node: string | null;
   sync_error_us: number | null;
+  sync_worst_pair_us: number | null;
+  sync_converge_s: number | null;
   trace_hash: string;
+}
+
+export function connectedSourcesOf({ network, workload }: World): number[] {
+  const cutOff = new Set(workload.cutOff?.nodes);
+  return network.sources.filter((node) => !cutOff.has(node));
 }
 
 export function rowOf(world: World): Row {
   const { scenario, network, workload, metrics, kernel } = world;
   const { ledger, latencies, air } = metrics;
-  const { slots } = workload;
+  const { slots, span, hasJoined } = workload;
   const ifSlotted = <Value>(value: Value): Value | null => (slots === undefined ? null : value);
   const nodes = nodeRowsOf(world);
   const total = (
@@ -52,7 +64,9 @@ export function rowOf(world: World): Row {
     );
   const [generated, delivered, firstEmpty] = [total("generated"), total("delivered"), leastBy("lifetime_days")];
   // A script may ask before the run's end, or after it.
-  const workedS = kernel.nowNs === workload.endNs ? workload.workingS : kernel.nowNs / NS_PER_SECOND;
+  const workedS = kernel.nowNs === span.endNs ? span.workingS : (kernel.nowNs - span.startNs) / NS_PER_SECOND;
+  const connected = connectedSourcesOf(world);
+  const ifAir = (value: number): number | null => (hasJoined === undefined ? null : value);
 
   return {
     app: scenario.app,
@@ -68,13 +82,19 @@ export function rowOf(world: World): Row {
     ...(Object.fromEntries(FATES.map((fate) => [fate, total(fate)])) as Record<FateName, number>),
     yield: generated === 0 ? null : delivered / generated,
     throughput_pps: delivered === 0 ? 0 : delivered / workedS,
+    ceiling: slots?.ceiling ?? null,
     delay_slots: delivered === 0 ? null : ifSlotted(metrics.arrivalSlotSum / delivered),
-    peak_load: slots?.peakLoad ?? null,
-    buffer_mean: ifSlotted(ledger.meanBuffered() / Math.max(1, network.sources.length)),
+    peak_load: slots?.plan.peakLoad ?? null,
+    proved_optimal: slots?.plan.isProved === undefined ? null : Number(slots.plan.isProved),
+    buffer_mean: ifSlotted(ledger.meanBuffered(span.startNs) / Math.max(1, network.sources.length)),
     latency_p50_s: latencies.percentileS(50),
     latency_p95_s: latencies.percentileS(95),
     worst_node_yield: leastBy("yield")?.yield ?? null,
     cut_off_nodes: workload.cutOff?.nodes.length ?? 0,
+    joined:
+      connected.length === 0 ? null : ifAir(connected.filter((node) => hasJoined?.[node]).length / connected.length),
+    setup_s: ifAir(Math.min(span.startNs, kernel.nowNs) / NS_PER_SECOND),
+    setup_energy_mj: ifAir(takingPart.reduce((sum, node) => sum + (node.setup_energy_mj ?? 0), 0)),
     frames_sent: total("frames_sent"),
     frames_received: total("frames_received"),
     duty_cycle: total("duty_cycle", takingPart) / takingPart.length,
@@ -82,6 +102,8 @@ export function rowOf(world: World): Row {
     lifetime_days: firstEmpty?.lifetime_days ?? null,
     lifetime_node: firstEmpty?.node ?? null,
     sync_error_us: metrics.syncError?.meanUs() ?? null,
+    sync_worst_pair_us: metrics.syncError?.worstPairUs ?? null,
+    sync_converge_s: metrics.syncError?.convergedS ?? null,
     trace_hash: air.traceHash(),
   };
 }

@@ -13,6 +13,7 @@ type Parsed = z.output<typeof scenarioSchema>;
 export type Scenario = Parsed & {
   readonly scheduler: Scheduler;
   readonly guard_s: number;
+  readonly duration: number;
   readonly csma: Parsed["csma"] & { readonly retries: number; readonly cca_dbm: number };
 };
 
@@ -77,6 +78,28 @@ function checkConflicts(parsed: Parsed, settings: Settings): void {
     "scheduler",
     "sat needs paths that form a tree to one sink, and walks do not: use sag",
   );
+  const collects = parsed.app === "collect";
+  const isAir = collects && parsed.setup === "air";
+  refuseIf(
+    collects && parsed.traffic === "walk" && ["dsf", "ddf"].includes(parsed.scheduler ?? ""),
+    "scheduler",
+    `${parsed.scheduler} finds its own way to a sink, and walks have their paths: use tree traffic`,
+  );
+  refuseIf(
+    isAir && parsed.scheduler === "optimal",
+    "scheduler",
+    "optimal runs on the host, and with setup air the sink mote plans: use search",
+  );
+  refuseIf(
+    isAir && parsed.sync === "none",
+    "sync",
+    "with setup air nobody hands the motes the time: choose a sync protocol",
+  );
+  refuseIf(
+    isAir && (parsed.sinks?.length ?? 1) > 1,
+    "sinks",
+    "setup air builds one tree to one gateway: give one sink, or use setup preloaded",
+  );
   refuseIf(parsed.sink !== undefined, "sinks", "sink and sinks are both given: leave one out");
   for (const [index, event] of parsed.events.entries()) {
     const complaint = complaintAbout(event);
@@ -101,6 +124,8 @@ export function resolveScenario(settings: Settings): Scenario {
     area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
     // Two crystals 80 ppm apart need three periods to use it up, and by then they know their rates.
     guard_s: parsed.guard_s ?? Math.min(parsed.slot / 10, Math.max(0.01, (parsed.period * parsed.slot) / 4000)),
+    // Time for ftsp to settle across 20 hops before the second half, which is the one measured.
+    duration: parsed.duration ?? (parsed.app === "sync" ? 14_400 : 60),
     csma: {
       retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : 3),
       cca_dbm: parsed.csma.cca_dbm ?? PROFILES[parsed.radio].defaultCcaDbm,

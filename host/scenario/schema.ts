@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { LIMITS } from "../kernel/limits.js";
 import { HARDWARE_NAMES } from "../mote/hardware.js";
+import { DEFAULT_TIME_LIMIT_S } from "../planning/optimal.js";
 import { SCHEDULERS } from "../planning/planner.js";
 import { PROFILE_NAMES } from "../radio/profiles.js";
 import { SHAPES } from "../topology/generate.js";
@@ -11,6 +12,7 @@ import { eventSchema } from "./event-schema.js";
 import { batteryMah, channel, nodeId, nodeIds, noted, powerDbm, real, whole } from "./schema-parts.js";
 
 const COLLECT = { apps: ["collect"] };
+const SYNCED = { apps: ["collect", "sync"] };
 
 const milliamps = real(0, 1000).optional();
 const FROM_HARDWARE = { otherwise: "the hardware's" };
@@ -25,11 +27,18 @@ const moteSchema = z.strictObject({
   channel: noted(channel.optional(), "Their channel"),
   power: noted(powerDbm.optional(), "Their transmit power, in dBm"),
   battery: noted(batteryMah.optional(), "Their battery, in mAh"),
+  drift_ppm: noted(real(-1000, 1000).optional(), "Their crystals' drift"),
+  utc_error_s: noted(
+    real(0, 1).optional(),
+    "Gives them a UTC receiver with this standard deviation, for cristian and ntp",
+  ),
 });
 
 export const scenarioSchema = z.strictObject({
   version: noted(z.literal(1).default(1), "The version of this file format"),
-  app: noted(z.enum(["collect", "beacon", "saturate"]).default("collect"), "What the motes run", { flag: "name" }),
+  app: noted(z.enum(["collect", "beacon", "saturate", "sync"]).default("collect"), "What the motes run", {
+    flag: "name",
+  }),
   scheduler: noted(z.enum(SCHEDULERS).optional(), "Who picks the slots", {
     flag: "name",
     otherwise: "sat; sag for walks",
@@ -123,7 +132,17 @@ export const scenarioSchema = z.strictObject({
     otherwise: "the deadline",
     ...COLLECT,
   }),
-  setup: noted(z.enum(["preloaded"]).default("preloaded"), "How motes get their routes and plan", {
+  delivery_floor: noted(
+    real(0, 1).default(0.99),
+    "The chance of delivery that dsf must reach before it saves time",
+    COLLECT,
+  ),
+  solver_limit_s: noted(
+    real(0.01, 86_400).default(DEFAULT_TIME_LIMIT_S),
+    "How long optimal may search for each plan",
+    COLLECT,
+  ),
+  setup: noted(z.enum(["preloaded", "air"]).default("preloaded"), "How motes get their routes and plan", {
     flag: "name",
     ...COLLECT,
   }),
@@ -137,14 +156,52 @@ export const scenarioSchema = z.strictObject({
     otherwise: "a 4,000th of the period; at least 0.01, at most a tenth of the slot",
     ...COLLECT,
   }),
-  sync: noted(z.enum(["ftsp", "none"]).default("ftsp"), "Clock synchronisation", { flag: "name", ...COLLECT }),
-  sync_interval_s: noted(real(0.01, 86_400).default(30), "Between sync pulses; rounded up to whole periods", COLLECT),
+  sync: noted(
+    z.enum(["pulse", "ftsp", "cristian", "berkeley", "ntp", "average", "none"]).default("pulse"),
+    "Clock synchronisation",
+    { flag: "name", ...SYNCED },
+  ),
+  sync_interval_s: noted(
+    real(0.01, 86_400).default(30),
+    "Between sync pulses; under the duty cycle, rounded up to whole periods",
+    SYNCED,
+  ),
+  sync_tolerance_s: noted(
+    real(1e-4, 100).default(0.1),
+    "berkeley, ntp and average take a clock that is further off for faulty",
+    SYNCED,
+  ),
+  sync_target_us: noted(
+    real(0.1, 1e9).default(1000),
+    "Clocks have converged once all stay this close to the reference",
+    { apps: ["sync"] },
+  ),
+  ntp: z
+    .strictObject({
+      mode: noted(
+        z.enum(["request", "multicast", "symmetric"]).default("request"),
+        "Ask lower strata; only listen to them; or ask equal strata too",
+        SYNCED,
+      ),
+      key: noted(
+        z
+          .string()
+          .regex(/^[0-9a-fA-F]{32}$/)
+          .optional(),
+        "Refuse time that was not sent with this key",
+        { takes: "32 hex digits, in quotes", ...SYNCED },
+      ),
+    })
+    .prefault({}),
   clock: z
     .strictObject({
       tick_hz: noted(z.literal([1_000_000, 32_768]).default(1_000_000), "The counter's rate"),
       drift_ppm: noted(real(0, 1000).default(40), "Each crystal's drift is uniform within this, either way"),
       wander_ppm: noted(real(0, 100).default(0), "How far the drift swings over time, as with temperature"),
       wander_period_s: noted(real(1, 1e8).default(86_400), "The period of that swing"),
+      offset_s: noted(real(0, 100).default(0.01), "At boot each clock is off by up to this, either way", {
+        apps: ["sync"],
+      }),
       jitter_us: noted(real(0, 1000).default(0.5), "Standard deviation of a received frame's timestamp"),
     })
     .prefault({}),
@@ -167,9 +224,10 @@ export const scenarioSchema = z.strictObject({
   events: noted(z.array(eventSchema).default([]), "Crashes, link changes, jammers and movement"),
   move_step_s: noted(real(0.01, 1e6).default(1), "How often the links of moving nodes are worked out again"),
 
-  duration: noted(real(1e-6, LIMITS.runSeconds).default(60), "Simulated seconds, for apps with no deadline", {
+  duration: noted(real(1e-6, LIMITS.runSeconds).optional(), "Simulated seconds, for apps with no deadline", {
     flag: "seconds",
-    apps: ["beacon", "saturate"],
+    otherwise: "60; 14400 for sync",
+    apps: ["beacon", "saturate", "sync"],
   }),
   firmware: noted(z.string().min(1).optional(), "Your own module, run in place of the app's", {
     flag: "file",

@@ -47,13 +47,18 @@ export function imageOf(
   { app, firmware }: Pick<Role, "app" | "firmware">,
   scenario: Scenario,
   resources: Resources,
+  gatewayOf?: Network,
 ): Promise<Image> {
-  return firmware === undefined ? resources.bundledImage(APPS[app].image(scenario)) : resources.userImage(firmware);
+  return firmware === undefined
+    ? resources.bundledImage(APPS[app].image(scenario, gatewayOf))
+    : resources.userImage(firmware);
 }
 
-async function imagesOf(roles: readonly Role[], scenario: Scenario, resources: Resources): Promise<Image[]> {
+async function imagesOf(network: Network, scenario: Scenario, resources: Resources): Promise<Image[]> {
+  const { roles } = network;
   const imageByRole = new Map<Role, Image>();
-  for (const role of new Set(roles)) imageByRole.set(role, await imageOf(role, scenario, resources));
+  for (const role of new Set(roles))
+    imageByRole.set(role, await imageOf(role, scenario, resources, role.isSink ? network : undefined));
   return roles.map((role) => imageByRole.get(role) as Image);
 }
 
@@ -76,7 +81,7 @@ export async function createWorld(scenario: Scenario, resources: Resources): Pro
   const app = APPS[scenario.app];
   app.check(scenario);
   const network = await createNetwork(scenario, resources);
-  const images = await imagesOf(network.roles, scenario, resources);
+  const images = await imagesOf(network, scenario, resources);
   const kernel = new Kernel();
   const trace = new Trace();
   const medium = new Medium(network.linksByChannel);
@@ -94,6 +99,7 @@ export async function createWorld(scenario: Scenario, resources: Resources): Pro
         wanderPpm: clock.wander_ppm,
         wanderPeriodS: clock.wander_period_s,
       },
+      clocks: network.roles,
       timestampJitterNs: clock.jitter_us * 1000,
     },
   );
@@ -109,7 +115,7 @@ export async function createWorld(scenario: Scenario, resources: Resources): Pro
     workload.configure(node, config, hasRebooted);
     return config.words;
   });
-  const metrics = new Metrics(scenario, network, motes, workload);
+  const metrics = new Metrics(scenario, network, motes, workload, meter);
   const links = new LinkControl(network, medium);
   const world = {
     scenario,
@@ -128,4 +134,10 @@ export async function createWorld(scenario: Scenario, resources: Resources): Pro
   };
   scheduleEvents(world);
   return world;
+}
+
+/** The end may move as the run goes. */
+export function runToEnd({ kernel, workload: { span } }: World): void {
+  while (kernel.step(span.endNs));
+  kernel.runUntil(span.endNs);
 }

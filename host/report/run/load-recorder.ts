@@ -14,18 +14,20 @@ export class LoadRecorder {
 
   constructor(private readonly world: World) {
     const { workload, trace, network } = world;
-    const unitCount = workload.workingS / (workload.slots?.slotS ?? 1);
+    const unitCount = workload.span.workingS / (workload.slots?.slotS ?? 1);
     this.unitsPerColumn = Math.ceil(unitCount / MAX_COLUMNS - 1e-9);
     this.columnCount = Math.ceil(unitCount / this.unitsPerColumn - 1e-9);
     // Scaled to the run's true length, since slots follow a crystal.
-    const columnsPerNs = unitCount / this.unitsPerColumn / workload.endNs;
+    const { span } = workload;
+    const columnOf = (timeNs: number): number =>
+      Math.floor(((timeNs - span.startNs) / (span.endNs - span.startNs)) * (unitCount / this.unitsPerColumn));
     const count = (node: number, startNs: number): void => {
       const frames = this.framesByNode.get(node) ?? new Float64Array(this.columnCount);
       this.framesByNode.set(node, frames);
-      frames[Math.min(this.columnCount - 1, Math.floor(startNs * columnsPerNs))]++;
+      frames[Math.min(this.columnCount - 1, columnOf(startNs))]++;
     };
     trace.frameStart.subscribe(({ sender, destination, startNs }) => {
-      if (destination >= network.nodeCount) return;
+      if (destination >= network.nodeCount || startNs < span.startNs) return;
       count(destination, startNs);
       this.framesByLink.set(
         (sender << 16) | destination,

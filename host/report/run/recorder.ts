@@ -1,6 +1,6 @@
 import type { NodeRow } from "../../scenario/node-rows.js";
 import type { Row } from "../../scenario/row.js";
-import { warningsOf } from "../../scenario/warnings.js";
+import { warningsAfter, warningsOf } from "../../scenario/warnings.js";
 import type { World } from "../../scenario/world.js";
 import { mapDataOf } from "../map-data.js";
 import type { RunDetail } from "./detail.js";
@@ -17,8 +17,15 @@ export function recordDetail(world: World, timelineFromNs: number): (row: Row, n
   return (row, nodes) => ({
     version: 1,
     row,
-    warnings,
-    map: { ...map, load: { links: load.links(), yields: nodes.map((node) => node.yield) } },
+    warnings: [...warnings, ...warningsAfter(world)],
+    map: {
+      ...map,
+      nodes: map.nodes.map((node, address) => ({
+        ...node,
+        parent: world.workload.routes?.parent[address] ?? node.parent,
+      })),
+      load: { links: load.links(), yields: nodes.map((node) => node.yield) },
+    },
     timeline: timeline.finish(),
     load: load.finish(),
     syncError: world.metrics.syncError?.history ?? [],

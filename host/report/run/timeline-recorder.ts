@@ -20,7 +20,7 @@ export class TimelineRecorder {
   ) {
     const { network, workload, trace, kernel } = world;
     const depthOf = (node: number): number =>
-      network.roles[node].isSink ? 0 : workload.routes?.hops[node] || network.nodeCount;
+      network.roles[node].isSink ? 0 : (workload.routes && network.routes.hops[node]) || network.nodeCount;
     this.nodes = [...network.labels.keys()].sort((a, b) => depthOf(a) - depthOf(b)).slice(0, LIMITS.timelineNodes);
     this.state = new Uint8Array(network.nodeCount).fill(RadioState.Off);
     this.lastUs = new Float64Array(network.nodeCount);

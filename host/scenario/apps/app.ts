@@ -2,30 +2,44 @@ import type { BundledSpec } from "../../flash/images.js";
 import type { Motes } from "../../mote/motes.js";
 import type { RouteForest } from "../../planning/routes.js";
 import type { Offer } from "../metrics/ledger.js";
+import type { ClockWatch } from "../metrics/sync-error.js";
 import type { MoteConfig } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Resources } from "../resources.js";
 import type { Scenario } from "../scenario.js";
+import type { Span } from "./span.js";
 
 /** The host's half of a firmware app: what to flash, what to tell each mote, and what counts as success. */
 export interface App {
-  image(scenario: Scenario): BundledSpec;
+  /** `gatewayOf` is the network of a mote that is its sink. */
+  image(scenario: Scenario, gatewayOf?: Network): BundledSpec;
   /** Refuses settings that cannot work, before any network is built. */
   check(scenario: Scenario): void;
   prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload>;
 }
 
+/** What is known of the schedule. Over the air, the gateway fills it in as the run goes. */
+export interface PlanFacts {
+  peakLoad: number | null;
+  /** In the plan that has the most. */
+  unschedulable: number;
+  readonly isProved?: boolean;
+}
+
+/** By node; `root` is `NO_NODE` for one that is in no tree. */
+export type Tree = Pick<RouteForest, "parent" | "hops" | "root">;
+
 export interface Workload {
   readonly offer: Offer;
-  readonly endNs: number;
-  readonly workingS: number;
+  readonly span: Span;
   /** Sources whose packets have nowhere to go, and what to say of them. */
   readonly cutOff?: { readonly nodes: readonly number[]; readonly lack: string };
-  readonly slots?: { readonly peakLoad: number; readonly unschedulable: number; readonly slotS: number };
-  /** By node, the island whose members try to share a clock. */
-  readonly clockIsland?: Int32Array;
+  readonly slots?: { readonly plan: PlanFacts; readonly slotS: number; readonly ceiling: number | null };
+  readonly clocks?: ClockWatch;
   /** Where the traffic follows one tree. */
-  readonly routes?: RouteForest;
+  readonly routes?: Tree;
+  /** Where motes set themselves up: by node, whether it has ever held a whole list. */
+  readonly hasJoined?: Uint8Array;
   /** Called as the mote boots. */
   configure(address: number, config: MoteConfig, hasRebooted: boolean): void;
 }

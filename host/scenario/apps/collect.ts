@@ -1,124 +1,162 @@
-import { CollectBytes, Setting } from "../../../firmware/abi/settings.js";
+import { AirLimit, Setting } from "../../../firmware/abi/settings.js";
 import { InputError, withCommas } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
 import type { Motes } from "../../mote/motes.js";
-import { islandTrees } from "../../planning/routes.js";
+import { PLANNERS } from "../../planning/planner.js";
+import { MoteConfig } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Resources } from "../resources.js";
 import type { Scenario } from "../scenario.js";
-import type { App, Workload } from "./app.js";
-import { neighbourSlotTables, routeTables } from "./preloaded.js";
-import { slotTimingOf } from "./slot-timing.js";
-import { planTasks } from "./tasks.js";
+import { longestSetupS, overTheAir } from "./air.js";
+import type { App, PlanFacts, Workload } from "./app.js";
+import { collectImage } from "./collect-image.js";
+import { preloaded } from "./preloaded.js";
+import { type SlotTiming, slotTimingOf } from "./slot-timing.js";
+import { Span } from "./span.js";
+import { checkSyncInterval, followsUtc } from "./sync-setup.js";
+import { ceilingOf, planCountOf, wakeSlotsOf } from "./tasks.js";
 
-const USUAL_MEMORY_BYTES = 8192;
+/** What both set-ups start from. */
+export interface Collection {
+  readonly scenario: Scenario;
+  readonly network: Network;
+  readonly motes: Motes;
+  readonly timing: SlotTiming;
+  readonly wakeSlots: readonly number[];
+  /** For the set-up to fill in. */
+  readonly span: Span;
+  /** Of all rounds together. */
+  readonly allTicks: number;
+  sinkSettings(): Int32Array;
+}
 
-/** The usual image, or one with twice the memory until the buffer fits. */
-function memoryBytesFor({ payload, buffer, sync }: Scenario): number {
-  const bodyBytes = payload - CollectBytes.Dispatch;
-  const carriesStamp = sync !== "none" && bodyBytes >= CollectBytes.PacketHeader + CollectBytes.MaxStamp;
-  const recordBytes =
-    Math.ceil((CollectBytes.QueueRecordHeader + bodyBytes - (carriesStamp ? CollectBytes.MaxStamp : 0)) / 4) * 4;
-  const neededBytes = CollectBytes.StaticAllowance + (buffer + 1) * recordBytes;
-  if (neededBytes > LIMITS.moteMemoryBytes) {
-    const largest = Math.floor((LIMITS.moteMemoryBytes - CollectBytes.StaticAllowance) / recordBytes) - 1;
-    throw new InputError(
-      `buffer ${buffer} does not fit a mote's 64 KiB: with payload ${payload} the most is ${largest}`,
-    );
-  }
-  return Math.max(USUAL_MEMORY_BYTES, 2 ** Math.ceil(Math.log2(neededBytes)));
+export interface Setup extends Pick<Workload, "routes" | "hasJoined" | "configure"> {
+  readonly sourcesWithTask: readonly number[];
+  readonly cutOffSources: readonly number[];
+  readonly plan: PlanFacts;
+  /** By node, the island whose members try to share a clock. */
+  readonly island: Int32Array;
+  /** Since the first round began, by the clock that the node's slots follow. */
+  ticksSinceStart(node: number): number;
+}
+
+// The planner sorts by keys with 15 bits for the slot.
+const LONGEST_TDMA_PERIOD = 32_767;
+
+function refuseIf(condition: boolean, message: string): void {
+  if (condition) throw new InputError(message);
 }
 
 function check(scenario: Scenario): void {
-  const { rounds, deadline, packets } = scenario;
-  memoryBytesFor(scenario);
-  const runS = rounds * deadline * slotTimingOf(scenario).slotS;
-  if (runS > LIMITS.runSeconds) {
-    throw new InputError(
-      `rounds × deadline × slot is ${withCommas(runS / 86_400)} days, and the longest run is 104 days`,
-    );
-  }
-  if (rounds * packets > LIMITS.packetsPerNode) {
-    throw new InputError(`rounds × packets passes the limit of ${withCommas(LIMITS.packetsPerNode)} packets per node`);
-  }
+  const { rounds, deadline, packets, period, scheduler } = scenario;
+  const isAir = scenario.setup === "air";
+  collectImage(scenario);
+  const { slotS, syncIntervalS } = slotTimingOf(scenario);
+  checkSyncInterval(scenario, syncIntervalS);
+  const runS = rounds * deadline * slotS + (isAir ? longestSetupS(scenario.nodes ?? 0) : 0);
+  refuseIf(
+    runS > LIMITS.runSeconds,
+    `rounds × deadline × slot is ${withCommas(runS / 86_400)} days, and the longest run is 104 days`,
+  );
+  refuseIf(
+    rounds * packets > LIMITS.packetsPerNode,
+    `rounds × packets passes the limit of ${withCommas(LIMITS.packetsPerNode)} packets per node`,
+  );
+  refuseIf(
+    isAir && period > AirLimit.PeriodSlots,
+    `with setup air the period has at most ${AirLimit.PeriodSlots} slots`,
+  );
+  refuseIf(
+    isAir && scenario.traffic === "walk" && scenario.walk_hops > AirLimit.WalkHops,
+    `with setup air a walk has at most ${AirLimit.WalkHops} hops`,
+  );
+  refuseIf(
+    scheduler === "tdma" && period > LONGEST_TDMA_PERIOD,
+    `with tdma the period has at most ${withCommas(LONGEST_TDMA_PERIOD)} slots`,
+  );
+}
+
+function checkPlanSize(scenario: Scenario, { nodeCount }: Network): void {
+  const cells = nodeCount * Math.ceil(scenario.deadline / scenario.period) * planCountOf(scenario);
+  refuseIf(
+    scenario.scheduler === "tdma" && cells > LIMITS.tdmaCells,
+    `tdma plans each node's slot in each period, and ${withCommas(cells)} of those pass its limit of ${withCommas(LIMITS.tdmaCells)}: shorten the deadline`,
+  );
 }
 
 async function prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload> {
   const { packets, deadline, rounds } = scenario;
+  const { tick_hz: tickHz } = scenario.clock;
+  checkPlanSize(scenario, network);
   const timing = slotTimingOf(scenario);
-  const tasks = planTasks(scenario, network, await resources.planner());
-  const syncTrees = islandTrees(network.quality);
-  const routes = routeTables(tasks);
-  const neighbourSlots = neighbourSlotTables(tasks, syncTrees);
-
-  // Slots follow a crystal, not true time: at 40 ppm the two part by more than a slot in a day.
-  const timekeeperOf = (node: number): number => (scenario.sync === "none" ? node : syncTrees.root[node]);
-  const crystals = motes.all.map((mote) => mote.crystal);
-  const ticksAtStart = crystals.map((crystal) => crystal.ticksAt(0));
+  const wakeSlots = wakeSlotsOf(scenario, network);
   const roundTicks = deadline * timing.slotTicks;
-  const timekeepers = new Set(
-    [...network.sinks, ...tasks.paths.map((path) => path[path.length - 1])].map(timekeeperOf),
-  );
-  const endsNs = [...timekeepers].map((node) => crystals[node].timeOfNs(ticksAtStart[node] + rounds * roundTicks));
-  const { kernel } = motes.world;
-  const networkTicksAt = (node: number): number =>
-    crystals[timekeeperOf(node)].ticksAt(kernel.nowNs) - ticksAtStart[timekeeperOf(node)];
+  const planCount = planCountOf(scenario);
+
+  const configureCommon = (address: number, config: MoteConfig): void => {
+    config.set(Setting.SlotTicks, timing.slotTicks);
+    config.set(Setting.PeriodSlots, scenario.period);
+    config.set(Setting.WakeSlot, wakeSlots[address]);
+    config.set(Setting.GuardTicks, timing.guardTicks);
+    config.set(Setting.QuietTicks, timing.quietTicks);
+    config.set(Setting.SoloCellTicks, timing.soloCellTicks);
+    config.set(Setting.PairCellTicks, timing.pairCellTicks);
+    config.set(Setting.BufferPackets, scenario.buffer);
+    config.set(Setting.PacketsPerTask, packets);
+    config.set(Setting.DeadlineSlots, deadline);
+    config.set(Setting.Rounds, rounds);
+    config.set(Setting.PlanCount, planCount);
+    config.set(Setting.Planner, PLANNERS[scenario.scheduler]);
+    config.set(Setting.WalkHops, scenario.traffic === "walk" ? scenario.walk_hops : 0);
+    config.set(Setting.HopLimitSlots, scenario.hop_limit ?? LIMITS.deadlineSlots);
+    config.set(Setting.DeliveryFloorQ16, Math.round(scenario.delivery_floor * 2 ** 16));
+  };
+  const collection: Collection = {
+    scenario,
+    network,
+    motes,
+    timing,
+    wakeSlots,
+    span: new Span(0, (rounds * roundTicks) / tickHz),
+    allTicks: rounds * roundTicks,
+    sinkSettings() {
+      const config = new MoteConfig(scenario, network, network.sinks[0], false);
+      configureCommon(network.sinks[0], config);
+      return config.words;
+    },
+  };
+  const setup =
+    scenario.setup === "air" ? overTheAir(collection) : await preloaded(collection, await resources.planner());
+  const hasTask = new Set(setup.sourcesWithTask);
 
   return {
     offer: {
       isBroadcast: false,
       tasks: {
-        sourcesWithPath: tasks.paths.map(([source]) => source),
-        sourcesWithoutPath: tasks.sourcesWithoutPath,
+        sourcesWithPath: setup.sourcesWithTask,
+        sourcesWithoutPath: network.sources.filter((source) => !hasTask.has(source)),
+        packetsPerRound: packets,
         packetsPerSource: rounds * packets,
-        deadlineS: roundTicks / scenario.clock.tick_hz,
+        deadlineS: roundTicks / tickHz,
+        mustJoin: setup.hasJoined !== undefined,
         ageS: (packetNumber, seenFrom) =>
-          (networkTicksAt(seenFrom) - Math.floor(packetNumber / packets) * roundTicks) / scenario.clock.tick_hz,
+          (setup.ticksSinceStart(seenFrom) - Math.floor(packetNumber / packets) * roundTicks) / tickHz,
       },
     },
-    endNs: endsNs.reduce((a, b) => Math.max(a, b)),
-    workingS: (rounds * roundTicks) / scenario.clock.tick_hz,
+    span: collection.span,
     cutOff: {
-      nodes: tasks.sourcesWithoutPath,
-      lack: scenario.traffic === "tree" ? "no path to the sink" : "no usable link",
+      nodes: setup.cutOffSources,
+      lack: scenario.traffic === "tree" || scenario.setup === "air" ? "no path to the sink" : "no usable link",
     },
-    slots: { peakLoad: tasks.peakLoad, unschedulable: tasks.unschedulable, slotS: timing.slotS },
-    clockIsland: syncTrees.root,
-    routes: scenario.traffic === "tree" ? network.routes : undefined,
+    slots: { plan: setup.plan, slotS: timing.slotS, ceiling: ceilingOf(scenario, network, wakeSlots, timing.slotS) },
+    clocks: { island: setup.island, followsUtc: followsUtc(scenario) },
+    routes: setup.routes,
+    hasJoined: setup.hasJoined,
     configure(address, config, hasRebooted) {
-      // A first boot is preloaded with the time. After that, only a timekeeper's real-time clock still has it.
-      if (!hasRebooted || timekeeperOf(address) === address) {
-        config.set(Setting.KnowsTime, 1);
-        config.set(Setting.BootTicksLow, networkTicksAt(address));
-        config.set(Setting.BootTicksHigh, networkTicksAt(address) / 2 ** 32);
-      }
-      config.set(Setting.SlotTicks, timing.slotTicks);
-      config.set(Setting.PeriodSlots, scenario.period);
-      config.set(Setting.WakeSlot, tasks.wakeSlots[address]);
-      config.set(Setting.GuardTicks, timing.guardTicks);
-      config.set(Setting.HeadStartTicks, timing.headStartTicks);
-      config.set(Setting.BufferPackets, scenario.buffer);
-      config.addTable(Setting.NeighbourSlotTable, neighbourSlots[address]);
-      config.set(Setting.NeighbourSlotCount, neighbourSlots[address].length);
-      config.set(Setting.SyncIntervalMs, timing.syncIntervalMs);
-      config.set(Setting.SyncRoot, syncTrees.root[address]);
-      config.set(Setting.SyncRootHops, syncTrees.hops[address]);
-      config.set(Setting.PacketsPerTask, packets);
-      config.set(Setting.DeadlineSlots, deadline);
-      config.set(Setting.Rounds, rounds);
-      config.set(Setting.PlanCount, tasks.plans.length);
-      config.addTable(Setting.RouteTable, routes[address]);
-      config.set(Setting.RouteCount, routes[address].length / (2 + tasks.plans.length));
+      configureCommon(address, config);
+      setup.configure(address, config, hasRebooted);
     },
   };
 }
 
-export const collect: App = {
-  image: (scenario) => ({
-    app: "collect",
-    layers: { mac: scenario.mac, sync: scenario.sync },
-    memoryBytes: memoryBytesFor(scenario),
-  }),
-  check,
-  prepare,
-};
+export const collect: App = { image: collectImage, check, prepare };

@@ -3,14 +3,14 @@ import { secondsToNs } from "../../kernel/kernel.js";
 import { USABLE_CHANCE } from "../../planning/link-quality.js";
 import type { Network } from "../network.js";
 import type { App, Workload } from "./app.js";
+import { Span } from "./span.js";
 
 function oneHopApp(name: string, prepare: (network: Network) => Pick<Workload, "offer" | "cutOff" | "configure">): App {
   return {
     image: () => ({ app: name, memoryBytes: 1024 }),
     check: (): void => {},
     prepare: async ({ duration }, network) => ({
-      endNs: secondsToNs(duration),
-      workingS: duration,
+      span: new Span(secondsToNs(duration), duration),
       ...prepare(network),
     }),
   };

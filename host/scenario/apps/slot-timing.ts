@@ -1,17 +1,35 @@
+import { Turn } from "../../../firmware/abi/planner.js";
 import { InputError } from "../../kernel/errors.js";
-import { NS_PER_SECOND } from "../../kernel/kernel.js";
 import { PROFILES } from "../../radio/profiles.js";
-import { exchangeTicksOf } from "../mote-config.js";
+import { exchangeTicksOf, LONGEST_PAYLOAD_BYTES, ticksIn } from "../mote-config.js";
 import type { Scenario } from "../scenario.js";
+import { precisionTicksOf } from "./sync-setup.js";
 
-/** The slot MAC's timing, in whole ticks as the motes count it. */
+// Where beacons carry the tree or cannot dodge the data, each half of the quiet time has room for so many.
+const BEACONS_PER_HALF = 5;
+
+/** The slotted MACs' timing, in whole ticks as the motes count it. */
 export interface SlotTiming {
   readonly slotTicks: number;
   /** The slot as it comes out after rounding. */
   readonly slotS: number;
   readonly guardTicks: number;
-  readonly headStartTicks: number;
-  readonly syncIntervalMs: number;
+  readonly quietTicks: number;
+  readonly soloCellTicks: number;
+  readonly pairCellTicks: number;
+  readonly syncIntervalS: number;
+}
+
+/** A frame's time, and a gap for all that two senders' clocks can differ by in one turn. */
+function cellTicksOf(scenario: Scenario): Pick<SlotTiming, "soloCellTicks" | "pairCellTicks"> {
+  const { solo, pair } = PROFILES[scenario.radio].spacingNs(scenario.payload);
+  const { drift_ppm, wander_ppm } = scenario.clock;
+  const drift = (drift_ppm + wander_ppm) * 1e-6;
+  return {
+    soloCellTicks: Math.ceil(ticksIn(solo, scenario) * (1 + drift)) + 2,
+    pairCellTicks:
+      Math.ceil(ticksIn(pair, scenario) * (1 + 2 * drift * (Turn.MaxPairCells + 8))) + precisionTicksOf(scenario),
+  };
 }
 
 export function slotTimingOf(scenario: Scenario): SlotTiming {
@@ -19,21 +37,22 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   const { firstMinNs, firstSteps, stepNs } = PROFILES[scenario.radio].backoff;
   const slotTicks = Math.round(scenario.slot * tickHz);
   const guardTicks = Math.round(scenario.guard_s * tickHz);
-  // Time for a beacon's longest first back-off; data then has a back-off of its own to wait.
-  const headStartTicks = Math.ceil(((firstMinNs + firstSteps * stepNs) * tickHz) / NS_PER_SECOND);
-  const neededTicks = 2 * guardTicks + 2 * headStartTicks + exchangeTicksOf(scenario);
+  const backoffTicks = Math.ceil(ticksIn(firstMinNs + firstSteps * stepNs, scenario));
+  const longestTicks = exchangeTicksOf(scenario, LONGEST_PAYLOAD_BYTES);
+  const isTdma = scenario.scheduler === "tdma";
+  const quietFor = (beacons: number): number => 2 * (backoffTicks + beacons * longestTicks);
+  const quietTicks =
+    isTdma || scenario.setup === "air"
+      ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
+      : backoffTicks;
+  const cells = cellTicksOf(scenario);
+  const neededTicks = 2 * guardTicks + quietTicks + (isTdma ? 8 * cells.soloCellTicks : backoffTicks + longestTicks);
   if (slotTicks < neededTicks) {
     throw new InputError(
-      `a slot of ${scenario.slot} s is too short: two guards, a time beacon's turn and one frame with its back-off need ${(neededTicks / tickHz).toFixed(4)} s. Lengthen slot or shorten guard_s`,
+      `a slot of ${scenario.slot} s is too short: two guards, the beacons' turn and the least data need ${(neededTicks / tickHz).toFixed(4)} s. Lengthen slot or shorten guard_s`,
     );
   }
   const periodS = (scenario.period * slotTicks) / tickHz;
-  const syncIntervalMs = Math.round(Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS * 1000);
-  return {
-    slotTicks,
-    slotS: slotTicks / tickHz,
-    guardTicks,
-    headStartTicks,
-    syncIntervalMs: Math.min(syncIntervalMs, 2 ** 32 - 1),
-  };
+  const syncIntervalS = Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS;
+  return { slotTicks, slotS: slotTicks / tickHz, guardTicks, quietTicks, ...cells, syncIntervalS };
 }

@@ -1,24 +1,37 @@
+// The paper's tasks: who sends, along which paths, and when each node listens.
+
 import { Random } from "../../kernel/random.js";
-import { plan, type Scheduler } from "../../planning/planner.js";
-import { checkStopCount, type Problem, peakLoadOf, type Schedule } from "../../planning/problem.js";
+import { mostDeliverable } from "../../planning/ceiling.js";
+import { checkStopCount } from "../../planning/problem.js";
+import { NO_NODE } from "../../planning/routes.js";
 import { randomWalk } from "../../planning/walks.js";
+import { PROFILES } from "../../radio/profiles.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
 
-export interface PlannedTasks {
-  /** By node. */
-  readonly wakeSlots: readonly number[];
-  /** Of the sources that have one, by rising source. */
-  readonly paths: readonly (readonly number[])[];
-  readonly sourcesWithoutPath: readonly number[];
-  /** Round r follows plan r mod their number. */
-  readonly plans: readonly Schedule[];
-  readonly peakLoad: number;
-  /** In the plan that has the most. */
-  readonly unschedulable: number;
+/** By node. */
+export function wakeSlotsOf({ seed, period }: Scenario, network: Network): number[] {
+  const random = new Random(seed, "wake slots");
+  return network.labels.map(() => 1 + random.below(period));
 }
 
-function pathsOf(scenario: Scenario, network: Network, sources: readonly number[], planCount: number): number[][] {
+/** Rounds start one deadline apart, and so on different parts of the period until the two line up again. */
+export function planCountOf({ rounds, deadline, period }: Scenario): number {
+  let count = 1;
+  while (count < rounds && (count * deadline) % period !== 0) count++;
+  return count;
+}
+
+/** Each node's first listening slot in a round, counted from that round's start. */
+export function activeSlotsOf({ deadline, period }: Scenario, wakeSlots: readonly number[], round: number): number[] {
+  const slotsGone = (round * deadline) % period;
+  return wakeSlots.map((slot) => ((slot - 1 - slotsGone + period) % period) + 1);
+}
+
+/** By rising source. That of a source with nowhere to go is only itself. */
+export function pathsOf(scenario: Scenario, network: Network): number[][] {
+  const { sources } = network;
+  const planCount = planCountOf(scenario);
   if (scenario.traffic === "tree") {
     const { routes } = network;
     checkStopCount(planCount * sources.reduce((stops, source) => stops + routes.hops[source] + 1, 0));
@@ -30,51 +43,36 @@ function pathsOf(scenario: Scenario, network: Network, sources: readonly number[
   return sources.map((source) => randomWalk(source, scenario.walk_hops, (node) => nextHops[node], random));
 }
 
-/** Rounds start one deadline apart, and so on different parts of the period until the two line up again. */
-function planCountOf({ rounds, deadline, period }: Scenario): number {
-  let count = 1;
-  while (count < rounds && (count * deadline) % period !== 0) count++;
-  return count;
-}
-
-/** The trees of several sinks share no node, so each is a problem of its own. */
-function planTreeByTree(planner: WebAssembly.Module, problem: Problem, scheduler: Scheduler): Schedule {
-  const tasksBySink = new Map<number, number[]>();
-  for (const [task, { path }] of problem.tasks.entries()) {
-    const sink = path[path.length - 1];
-    if (!tasksBySink.has(sink)) tasksBySink.set(sink, []);
-    tasksBySink.get(sink)?.push(task);
-  }
-  const schedule: Schedule = problem.tasks.map(() => null);
-  for (const tasks of tasksBySink.values()) {
-    const own = plan(planner, { ...problem, tasks: tasks.map((task) => problem.tasks[task]) }, scheduler);
-    for (const [index, task] of tasks.entries()) schedule[task] = own[index];
-  }
-  return schedule;
-}
-
-export function planTasks(scenario: Scenario, network: Network, planner: WebAssembly.Module): PlannedTasks {
-  const { period, deadline } = scenario;
-  const random = new Random(scenario.seed, "wake slots");
-  const wakeSlots = network.labels.map(() => 1 + random.below(period));
+/** The highest yield that tree traffic can have. Null for walks, and for a network too large to unroll. */
+export function ceilingOf(
+  scenario: Scenario,
+  network: Network,
+  wakeSlots: readonly number[],
+  slotS: number,
+): number | null {
+  const { period, deadline, rounds, packets } = scenario;
+  if (scenario.traffic !== "tree" || network.sources.length === 0) return null;
+  const { routes, quality, roles, sinks } = network;
+  const nextHops = roles.map((role, node) =>
+    role.isSink || routes.root[node] === NO_NODE ? [] : quality.usableNextHops(node),
+  );
+  const framesPerSlot = Math.floor((slotS * 1e9) / PROFILES[scenario.radio].occupiedNs(scenario.payload));
   const planCount = planCountOf(scenario);
-  const allPaths = pathsOf(scenario, network, network.sources, planCount);
-  const paths = allPaths.filter((path) => path.length > 1);
-  const tasks = paths.map((path) => ({ path, deadline }));
-
-  let [peakLoad, unschedulable] = [0, 0];
-  const plans = Array.from({ length: planCount }, (_, round) => {
-    const slotsGone = (round * deadline) % period;
-    const activeSlot = wakeSlots.map((slot) => ((slot - 1 - slotsGone + period) % period) + 1);
-    const problem = { period, hopLimit: scenario.hop_limit, activeSlot, tasks };
-    const schedule =
-      scenario.traffic === "tree"
-        ? planTreeByTree(planner, problem, scenario.scheduler)
-        : plan(planner, problem, scenario.scheduler);
-    peakLoad = Math.max(peakLoad, peakLoadOf(problem, schedule));
-    unschedulable = Math.max(unschedulable, schedule.filter((slots) => slots === null).length);
-    return schedule;
-  });
-  const sourcesWithoutPath = allPaths.filter((path) => path.length === 1).map(([source]) => source);
-  return { wakeSlots, paths, sourcesWithoutPath, plans, peakLoad, unschedulable };
+  let total = 0;
+  for (let plan = 0; plan < planCount; plan++) {
+    const activeSlot = activeSlotsOf(scenario, wakeSlots, plan);
+    const most = mostDeliverable({
+      period,
+      deadline,
+      activeSlot,
+      nextHops,
+      sinks,
+      packetsPerSource: packets,
+      bufferPackets: scenario.buffer,
+      framesPerSlot,
+    });
+    if (most === undefined) return null;
+    total += most * Math.ceil((rounds - plan) / planCount);
+  }
+  return total / (rounds * packets * network.sources.length);
 }

@@ -27,7 +27,10 @@ export interface Offer {
   readonly tasks?: {
     readonly sourcesWithPath: readonly number[];
     readonly sourcesWithoutPath: readonly number[];
+    readonly packetsPerRound: number;
     readonly packetsPerSource: number;
+    /** Whether a source has no path until it has found one. */
+    readonly mustJoin: boolean;
     readonly deadlineS: number;
     /** Since the packet's round began, by the clock that the node's slots follow. */
     ageS(packetNumber: number, seenFrom: number): number;
@@ -73,7 +76,7 @@ export class Ledger {
     /** By node: whether its packets count. */
     private readonly takesPart: readonly boolean[],
     private readonly offer: Offer,
-    private readonly onDelivered: (latencyS: number) => void,
+    private readonly onDelivered: (latencyS: number, packetNumber: number) => void,
   ) {
     const nodeCount = takesPart.length;
     this.counts = new Float64Array(nodeCount * FATES.length);
@@ -103,14 +106,22 @@ export class Ledger {
   fatesOf(origin: number): Record<FateName, number> {
     const counts = this.counts.slice(origin * FATES.length, (origin + 1) * FATES.length);
     counts[Fate.Stranded] += this.livePacketsOf(origin).filter((packet) => !packet.hasArrived).length;
-    counts[this.wasDown[origin] === 1 ? Fate.CrashLoss : Fate.Stranded] += this.offered[origin] - this.taken[origin];
+    counts[this.fateOfUnsent(origin)] += this.offered[origin] - this.taken[origin];
     return Object.fromEntries(FATES.map((name, fate) => [name, counts[fate]])) as Record<FateName, number>;
   }
 
-  /** The packets in all relays' buffers together, averaged over the run so far. */
-  meanBuffered(): number {
+  /** The packets in all relays' buffers together, averaged since a time before which there were none. */
+  meanBuffered(sinceNs: number): number {
     const { nowNs } = this.kernel;
-    return nowNs === 0 ? 0 : (this.bufferedPacketNs + this.buffered * (nowNs - this.bufferedSinceNs)) / nowNs;
+    return nowNs <= sinceNs
+      ? 0
+      : (this.bufferedPacketNs + this.buffered * (nowNs - this.bufferedSinceNs)) / (nowNs - sinceNs);
+  }
+
+  /** Of packets that the tasks offered and the mote has not taken from its log. */
+  private fateOfUnsent(origin: number): Fate {
+    if (this.wasDown[origin] === 1) return Fate.CrashLoss;
+    return this.offer.tasks?.mustJoin && this.taken[origin] === 0 ? Fate.Unroutable : Fate.Stranded;
   }
 
   private onFirmwareEvent(node: number, event: TraceEvent, origin: number, number: number): void {
@@ -140,8 +151,7 @@ export class Ledger {
       );
     }
     if (this.offer.tasks !== undefined) {
-      // Only a mote that was down skips packets.
-      this.count(origin, Fate.CrashLoss, number - this.taken[origin]);
+      this.count(origin, this.fateOfUnsent(origin), number - this.taken[origin]);
       this.taken[origin] = number + 1;
     }
     this.wasDown[origin] = 0;
@@ -170,7 +180,7 @@ export class Ledger {
       tasks === undefined ? (this.kernel.nowNs - packet.createdNs) / NS_PER_SECOND : tasks.ageS(packet.number, node);
     const isLate = tasks !== undefined && ageS > tasks.deadlineS;
     this.count(packet.origin, isLate ? Fate.Late : Fate.Delivered, 1);
-    if (!isLate) this.onDelivered(Math.max(0, ageS));
+    if (!isLate) this.onDelivered(Math.max(0, ageS), packet.number);
   }
 
   private addCopy(packet: Packet, relay: number): void {

@@ -1,3 +1,5 @@
+import { TraceEvent } from "../../../firmware/abi/interface.js";
+import type { EnergyMeter } from "../../mote/energy-meter.js";
 import type { Motes } from "../../mote/motes.js";
 import type { Workload } from "../apps/app.js";
 import type { Network } from "../network.js";
@@ -15,23 +17,30 @@ export class Metrics {
   readonly syncError?: SyncError;
   /** Over delivered packets: the slot of its round in which each arrived. */
   arrivalSlotSum = 0;
+  /** Rounds that delivered nothing are holes. */
+  readonly deliveredByRound: (number | undefined)[] = [];
+  /** By `Table`: its size, and the motes that found it full. */
+  readonly crowdedTables = new Map<number, { size: number; nodes: Set<number> }>();
 
-  constructor(scenario: Scenario, network: Network, motes: Motes, workload: Workload) {
+  constructor(scenario: Scenario, network: Network, motes: Motes, workload: Workload, meter: EnergyMeter) {
     const { kernel, trace } = motes.world;
-    const nodeCount = motes.all.length;
-    const { slots, clockIsland } = workload;
-    this.ledger = new Ledger(
-      kernel,
-      trace,
-      network.roles.map((role) => role.takesPart),
-      workload.offer,
-      (latencyS) => {
-        this.latencies.add(latencyS);
-        if (slots !== undefined) this.arrivalSlotSum += Math.max(1, Math.ceil(latencyS / slots.slotS));
-      },
-    );
-    this.air = new AirLog(trace, nodeCount);
-    if (clockIsland !== undefined)
-      this.syncError = new SyncError(motes, clockIsland, scenario.clock.tick_hz, workload.endNs);
+    const { slots, clocks, offer, span } = workload;
+    const takesPart = network.roles.map((role) => role.takesPart);
+    this.ledger = new Ledger(kernel, trace, takesPart, offer, (latencyS, packetNumber) => {
+      this.latencies.add(latencyS);
+      if (slots === undefined || offer.tasks === undefined) return;
+      this.arrivalSlotSum += Math.max(1, Math.ceil(latencyS / slots.slotS));
+      const round = Math.floor(packetNumber / offer.tasks.packetsPerRound);
+      this.deliveredByRound[round] = (this.deliveredByRound[round] ?? 0) + 1;
+    });
+    this.air = new AirLog(trace, motes.all.length);
+    span.started.subscribe(() => meter.endSetup());
+    if (clocks === undefined) return;
+    this.syncError = new SyncError(motes, clocks, scenario.clock.tick_hz, span);
+    trace.firmware.subscribe((node, event, table, size) => {
+      if (event !== TraceEvent.TableCrowded) return;
+      if (!this.crowdedTables.has(table)) this.crowdedTables.set(table, { size, nodes: new Set() });
+      this.crowdedTables.get(table)?.nodes.add(node);
+    });
   }
 }

@@ -31,7 +31,8 @@ export type Unsubscribe = () => void;
 export function futureNs({ kernel }: World, name: string, timeS: number): number {
   checkWithin(name, timeS, 0, LIMITS.runSeconds);
   const nowS = kernel.nowNs / NS_PER_SECOND;
-  if (timeS < nowS) throw new InputError(`${name} is ${timeS} s, and it is ${nowS} s already`);
+  if (timeS < nowS && secondsToNs(timeS) < kernel.nowNs)
+    throw new InputError(`${name} is ${timeS} s, and it is ${nowS} s already`);
   return Math.max(kernel.nowNs, secondsToNs(timeS));
 }
 

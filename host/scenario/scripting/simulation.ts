@@ -2,9 +2,11 @@ import { InputError } from "../../kernel/errors.js";
 import { NS_PER_SECOND, secondsToNs } from "../../kernel/kernel.js";
 import { LIMITS } from "../../kernel/limits.js";
 import { NO_LINK, ratioToDb } from "../../topology/link-table.js";
+import { type RoundRow, roundRowsOf } from "../node-rows.js";
 import type { NodeId } from "../roles.js";
 import { type Row, rowOf } from "../row.js";
-import type { World } from "../world.js";
+import { warningsAfter } from "../warnings.js";
+import { runToEnd, type World } from "../world.js";
 import { checkGainDb } from "./checks.js";
 import { futureNs, type LogEntry, MoteHandle, subscribeToLogs, type Unsubscribe } from "./mote-handle.js";
 
@@ -23,7 +25,10 @@ export class Simulation {
   private readonly releaseByLink = new Map<string, () => void>();
   private state: "idle" | "running" | { failure: unknown } = "idle";
 
-  constructor(private readonly world: World) {
+  constructor(
+    private readonly world: World,
+    private readonly onWarning: (message: string) => void,
+  ) {
     this.motes = world.network.labels.map((_, address) => new MoteHandle(world, address));
   }
 
@@ -31,9 +36,15 @@ export class Simulation {
     return this.world.kernel.nowNs / NS_PER_SECOND;
   }
 
-  /** Where `run` stops: the last deadline, or the duration. */
+  /** Where `run` stops: the last deadline, or the duration. Where motes decide it, an estimate until then. */
   get endS(): number {
-    return this.world.workload.endNs / NS_PER_SECOND;
+    return this.world.workload.span.endNs / NS_PER_SECOND;
+  }
+
+  /** When the first round began; null while the motes are still setting up. */
+  get startS(): number | null {
+    const { startNs } = this.world.workload.span;
+    return Number.isFinite(startNs) ? startNs / NS_PER_SECOND : null;
   }
 
   mote(id: NodeId): MoteHandle {
@@ -48,14 +59,20 @@ export class Simulation {
   /** Runs every event up to and at that time. It may lie past `endS`. */
   runUntil(timeS: number): void {
     const untilNs =
-      timeS === this.endS && timeS >= this.nowS ? this.world.workload.endNs : futureNs(this.world, "timeS", timeS);
+      timeS === this.endS && timeS >= this.nowS ? this.world.workload.span.endNs : futureNs(this.world, "timeS", timeS);
     this.advance(() => this.world.kernel.runUntil(untilNs));
   }
 
   /** Runs to the end, and returns the result. */
   run(): Row {
-    this.runUntil(Math.max(this.endS, this.nowS));
+    this.advance(() => runToEnd(this.world));
+    for (const warning of warningsAfter(this.world)) this.onWarning(warning);
     return this.result();
+  }
+
+  /** What each round has delivered so far. */
+  rounds(): RoundRow[] {
+    return roundRowsOf(this.world);
   }
 
   /** The result row, as things stand. */

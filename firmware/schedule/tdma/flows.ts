@@ -1,0 +1,254 @@
+// How many packets take each way in each period. Buffers, slots and sources get dearer as they fill. Pass after
+// pass, each source sends a small share along its cheapest journey, as long as that is under a rising price.
+// A "cell" here is one node's listening slot in one period.
+
+import { Chance } from "../../abi/planner";
+import { Setting } from "../../abi/settings";
+import * as hal from "../../hal";
+import { NO_ITEM } from "../buckets";
+import { Heap } from "../heap";
+import { Survey } from "../survey";
+import { Words } from "../words";
+import { Rivals } from "./rivals";
+import { ANY_ORIGIN, Stops } from "./stops";
+import { guardTicks, pairCellTicks, roomTicks, soloCellTicks } from "./timing";
+
+const NO_WAY: i32 = 1 << 30;
+const HOP_PRICE: i32 = 256;
+// A further turn costs a poll and a sender's wait for it.
+const NEW_TURN_PRICE: i32 = 96;
+const NEW_TURN_CELLS: i32 = 2;
+const PERIOD_PRICE: i32 = 8;
+const DOUBLINGS_TO_FULL: i64 = 10;
+const SHARES_PER_SOURCE: i32 = 16;
+const HOLD: i32 = -2;
+
+let survey = changetype<Survey>(0);
+let stops = changetype<Stops>(0);
+let rivals = changetype<Rivals>(0);
+export let periods: i32 = 0;
+let capacity: i32 = 0;
+let packetsPerTask: i32 = 0;
+let room: i32 = 0;
+let soloTicks: i32 = 0;
+let pairTicks: i32 = 0;
+
+/** By way and period: the answer. */
+export let flow = changetype<Words>(0);
+/** By node: its first listening slot of the round. */
+export let activeSlot = changetype<Words>(0);
+/** By cell: the packets in the buffer as it ends, and the ticks taken by it and its rivals; with their prices. */
+let held = changetype<Words>(0);
+let heldPrice = changetype<Words>(0);
+let taken = changetype<Words>(0);
+let takenPrice = changetype<Words>(0);
+let isUsed = changetype<Words>(0);
+/** By stop and period: the price of the rest of the journey, for a packet that is in the buffer there. */
+let onward = changetype<Words>(0);
+/** By stop: its own packets that have a journey. */
+let sent = changetype<Words>(0);
+let latestFirst = changetype<Words>(0);
+let heap = changetype<Heap>(0);
+/** The journey being tried, as (way or `HOLD`, stop, period) for each step. */
+let journey = changetype<Words>(0);
+let bestWay: i32 = 0;
+let bestPeriod: i32 = 0;
+
+export function prepare(known: Survey, places: Stops, others: Rivals): void {
+  survey = known;
+  stops = places;
+  rivals = others;
+  periods = (survey.deadline - 1) / survey.period + 1;
+  capacity = hal.config(Setting.BufferPackets);
+  packetsPerTask = hal.config(Setting.PacketsPerTask);
+  room = roomTicks();
+  soloTicks = soloCellTicks();
+  pairTicks = pairCellTicks();
+  const cells = i64(survey.nodeCount) * i64(periods);
+  flow = Words.zeroed(i64(stops.wayCount) * i64(periods));
+  activeSlot = Words.zeroed(survey.nodeCount);
+  held = Words.zeroed(cells);
+  heldPrice = Words.zeroed(cells);
+  taken = Words.zeroed(cells);
+  takenPrice = Words.zeroed(cells);
+  isUsed = Words.zeroed(cells);
+  onward = Words.zeroed(i64(stops.count) * i64(periods));
+  sent = Words.zeroed(stops.count);
+  latestFirst = Words.zeroed(stops.count);
+  heap = Heap.withCapacity(stops.count);
+  journey = Words.zeroed(3 * (i64(stops.count) + 1) * i64(periods));
+}
+
+/** Next to nothing while it is empty, and 32 hops when it is full. */
+function priceOf(load: i32, limit: i32): i32 {
+  if (load >= limit) return NO_WAY;
+  const doublingsQ8 = i32((i64(load) * (DOUBLINGS_TO_FULL << 8)) / i64(limit));
+  return ((256 + (doublingsQ8 & 255)) << (doublingsQ8 >> 8)) >> 5;
+}
+
+/** Only a sink of tree traffic has its senders paired. */
+function ticksPerPacket(way: i32): i32 {
+  const isPaired = stops.isEnd[stops.to[way]] !== 0 && stops.origin[stops.to[way]] === ANY_ORIGIN;
+  return i32((i64(isPaired ? pairTicks : soloTicks) * Chance.Certain) / i64(stops.chance[way]));
+}
+
+function openingTicks(way: i32, period: i32, cell: i32): i32 {
+  return (
+    (flow[way * periods + period] > 0 ? 0 : NEW_TURN_CELLS * soloTicks) +
+    (isUsed[cell] !== 0 ? 0 : guardTicks() + soloTicks)
+  );
+}
+
+/** How many more packets the way can take in that period, as far as time goes. */
+function spareOf(way: i32, period: i32): i32 {
+  const cell = stops.node[stops.to[way]] * periods + period;
+  const alone =
+    i32((i64(room - guardTicks()) * i64(stops.chance[way])) / (i64(soloTicks) * Chance.Certain)) -
+    flow[way * periods + period];
+  return min(alone, (room - taken[cell] - openingTicks(way, period, cell)) / ticksPerPacket(way));
+}
+
+/** Of taking the way in the receiver's cell of that period, and of all that follows. */
+function priceThrough(way: i32, period: i32): i32 {
+  const next = stops.to[way];
+  const node = stops.node[next];
+  if (period >= periods || activeSlot[node] + period * survey.period > survey.deadline) return NO_WAY;
+  const cell = node * periods + period;
+  const rest =
+    stops.isEnd[next] !== 0
+      ? PERIOD_PRICE * min(period, 1000)
+      : min(heldPrice[cell], NO_WAY - 1) + min(onward[next * periods + period], NO_WAY);
+  if (rest >= NO_WAY - 1 || takenPrice[cell] === NO_WAY) return NO_WAY;
+  // Only a slot that is nearly full needs the exact sum.
+  if (2 * taken[cell] + 16 * soloTicks + guardTicks() > room && spareOf(way, period) < 1) return NO_WAY;
+  const tries = (HOP_PRICE * Chance.Certain) / stops.chance[way];
+  return min(
+    rest + tries + ((takenPrice[cell] * tries) >> 8) + (flow[way * periods + period] > 0 ? 0 : NEW_TURN_PRICE),
+    NO_WAY,
+  );
+}
+
+/** For a packet in the buffer after that period's cell. Sets `bestWay` and `bestPeriod`. */
+function cheapestStep(stop: i32, period: i32): i32 {
+  const node = stops.node[stop];
+  let least = NO_WAY;
+  if (period + 1 < periods && heldPrice[node * periods + period + 1] < NO_WAY) {
+    least = min(heldPrice[node * periods + period + 1] + onward[stop * periods + period + 1], NO_WAY);
+    bestWay = HOLD;
+    bestPeriod = period + 1;
+  }
+  for (let way = stops.firstWay[stop]; way < stops.firstWay[stop + 1]; way++) {
+    const next = stops.node[stops.to[way]];
+    const comesLater =
+      activeSlot[next] > activeSlot[node] ||
+      (activeSlot[next] === activeSlot[node] && stops.rank[next] < stops.rank[node]);
+    const price = priceThrough(way, comesLater ? period : period + 1);
+    if (price >= least) continue;
+    least = price;
+    bestWay = way;
+    bestPeriod = comesLater ? period : period + 1;
+  }
+  return least;
+}
+
+/** A source's own packets wait in its log, at no cost, for any period. */
+function cheapestStart(source: i32): i32 {
+  let least = NO_WAY;
+  for (let way = stops.firstWay[source]; way < stops.firstWay[source + 1]; way++) {
+    for (let period = 0; period < periods; period++) {
+      const price = priceThrough(way, period);
+      if (price >= least) continue;
+      least = price;
+      bestWay = way;
+      bestPeriod = period;
+    }
+  }
+  return least;
+}
+
+function priceAllJourneys(): void {
+  for (let period = periods - 1; period >= 0; period--) {
+    for (let index = 0; index < stops.count; index++) {
+      const stop = latestFirst[index];
+      if (stops.isEnd[stop] === 0) onward[stop * periods + period] = cheapestStep(stop, period);
+    }
+  }
+}
+
+/** Follows the journey that `cheapestStart` began, by the prices as they are now. Returns the packets sent. */
+function sendShare(source: i32, share: i32): i32 {
+  let packets = share;
+  let steps = 0;
+  for (let stop = source; ; ) {
+    if (bestWay !== HOLD) {
+      packets = min(packets, spareOf(bestWay, bestPeriod));
+      stop = stops.to[bestWay];
+    }
+    journey[steps++] = bestWay;
+    journey[steps++] = stop;
+    journey[steps++] = bestPeriod;
+    if (stops.isEnd[stop] !== 0) break;
+    packets = min(packets, capacity - held[stops.node[stop] * periods + bestPeriod]);
+    if (cheapestStep(stop, bestPeriod) === NO_WAY) return 0;
+  }
+  for (let step = 0; step < steps && packets > 0; step += 3)
+    take(journey[step], journey[step + 1], journey[step + 2], packets);
+  return max(packets, 0);
+}
+
+function take(way: i32, stop: i32, period: i32, packets: i32): void {
+  const node = stops.node[stop];
+  const cell = node * periods + period;
+  if (stops.isEnd[stop] === 0) {
+    held[cell] += packets;
+    heldPrice[cell] = priceOf(held[cell], capacity);
+  }
+  if (way === HOLD) return;
+  const ticks = packets * ticksPerPacket(way) + openingTicks(way, period, cell);
+  flow[way * periods + period] += packets;
+  isUsed[cell] = 1;
+  const around = rivals.around(node);
+  for (let index = 0; around[index] !== NO_ITEM; index++) {
+    const other = around[index] * periods + period;
+    taken[other] = i32(min(i64(taken[other]) + i64(ticks), i64(room)));
+    takenPrice[other] = priceOf(taken[other], room);
+  }
+}
+
+function reset(plan: i32): void {
+  const cells = survey.nodeCount * periods;
+  flow.fill(0, stops.wayCount * periods);
+  held.fill(0, cells);
+  heldPrice.fill(priceOf(0, capacity), cells);
+  taken.fill(0, cells);
+  takenPrice.fill(priceOf(0, room), cells);
+  isUsed.fill(0, cells);
+  sent.fill(0, stops.count);
+  for (let node = 0; node < survey.nodeCount; node++) activeSlot[node] = survey.activeSlot(node, plan);
+  // 15 bits of the slot and 16 of the rank fit a key; `check` on the host keeps the period within that.
+  for (let stop = 0; stop < stops.count; stop++)
+    heap.push(((survey.period - activeSlot[stops.node[stop]]) << 16) | stops.rank[stops.node[stop]], stop);
+  for (let index = 0; index < stops.count; index++) latestFirst[index] = heap.pop();
+}
+
+export function findFlows(plan: i32): void {
+  reset(plan);
+  const share = max(1, min(packetsPerTask, max(capacity, SHARES_PER_SOURCE)) / SHARES_PER_SOURCE);
+  // Sources get dearer too, so that where not all can be served, each is served alike.
+  for (let limit = 0; ; ) {
+    priceAllJourneys();
+    let least = NO_WAY;
+    let hasSent: bool = false;
+    for (let source = 0; source < stops.count; source++) {
+      if (stops.isSource[source] === 0 || sent[source] === packetsPerTask) continue;
+      const price = min(cheapestStart(source) + priceOf(sent[source], packetsPerTask), NO_WAY);
+      least = min(least, price);
+      if (price > limit) continue;
+      const packets = sendShare(source, min(share, packetsPerTask - sent[source]));
+      sent[source] += packets;
+      hasSent = hasSent || packets > 0;
+    }
+    if (least === NO_WAY || (!hasSent && limit === NO_WAY - 1)) return;
+    limit = i32(min<i64>(max<i64>((i64(hasSent ? least : max(least, limit)) * 3) / 2 + HOP_PRICE, limit), NO_WAY - 1));
+  }
+}

@@ -1,0 +1,319 @@
+// Set-up over the air; docs/air.md explains it. A mote beats about once a second in a session, and once a period
+// otherwise. Its part of a beacon is:
+//
+//   sequence (1) | cost (2) | parent (2) | hops (1) | epoch (2) | wants a session (1) | the session's state
+
+import { AirLimit, Setting } from "../abi/settings";
+import { BROADCAST } from "../frame/data-frame";
+import * as hal from "../hal";
+import { spareBytes } from "../os/arena";
+import { readU16, writeU16 } from "../os/bytes";
+import { LocalTicks, NEVER, now } from "../os/clock";
+import { randomBelow } from "../os/random";
+import { createTimer, startTimer } from "../os/timer";
+import { isSink, ownAddress } from "../routing/rounds";
+import { listeningSlotFrom } from "../schedule/slots";
+import * as syncInterval from "../sync/interval";
+import * as networkClock from "../sync/network-clock";
+import { IS_MUTUAL } from "../sync/selected";
+import * as list from "./air/list";
+import * as member from "./air/member";
+import * as neighbours from "./air/neighbours";
+import * as post from "./air/post";
+import * as session from "./air/session";
+import * as tree from "./air/tree";
+import * as watch from "./air/watch";
+import { Beacon, Mode, NOBODY, Urgency } from "./types";
+
+export { word as planWord } from "./air/list";
+export { hear as hearMessage } from "./air/member";
+export { take as takeMessage } from "./air/post";
+export { hasRoute } from "./air/tree";
+
+const STATE_OFFSET: i32 = 9;
+export const HEADER_BYTES: i32 = STATE_OFFSET + session.STATE_BYTES;
+export const HAS_TREE: bool = true;
+
+// Beacons that a mote counts before it trusts its estimates, at first and in a later session.
+const BEATS_TO_ESTIMATE: i32 = 24;
+const BEATS_TO_REFRESH: i32 = 5;
+const CHECKS_OF_A_PARENT: u32 = 8;
+const BEACONS_PER_SECOND: i64 = 40;
+const BEATS_PER_EPOCH: i32 = 4;
+const STALE_BEATS_IN_SESSION: i32 = 16;
+// A parent that is heard gets time to mend its own route.
+const STALE_PERIODS: i32 = 8;
+const SILENT_PERIODS_TO_CHECK: i32 = 2;
+const SILENT_PERIODS_TO_SEARCH: i32 = 4;
+// A mote that finds no way to a sink for this long listens for only 2 periods in 16.
+const PERIODS_BEFORE_RESTING: i64 = 8;
+const SECONDS_BEFORE_RESTING: i64 = 600;
+
+const period: u32 = hal.config(Setting.PeriodSlots);
+const periodTicks: i64 = i64(period) * i64(hal.config(Setting.SlotTicks));
+/** A bit for each slot of the period: whether a child listens in it. */
+const childSlots: usize = memory.data(AirLimit.PeriodSlots / 8, 4);
+const beatTimer = createTimer();
+const edgeTimer = createTimer();
+
+let onChange: () => void = (): void => {};
+let onSinkBeat: () => void = (): void => {};
+let currentMode: Mode = Mode.Searching;
+let isOpen: bool = false;
+export let sessionBeats: i32 = 0;
+let beatsToWait: i32 = BEATS_TO_ESTIMATE;
+let beaconsHeard: i64 = 0;
+let lastBeatAt: LocalTicks = 0;
+let sequence: u32 = 0;
+let isBeaconDue: bool = false;
+let isCheckDue: bool = false;
+let routeFreshAt: LocalTicks = 0;
+/** This mote or one below it needs a new plan. */
+export let wantsSession: bool = false;
+
+/** For the gateway, before `start`. */
+export function serveAsSink(beatHandler: () => void): void {
+  onSinkBeat = beatHandler;
+}
+
+export function start(changeHandler: () => void): void {
+  onChange = changeHandler;
+  member.start(changeHandler);
+  list.start(i32(min<u64>(spareBytes() >> (isSink ? 5 : 2), 0xfffe)));
+  startTimer(beatTimer, isSink ? 1 : periodTicks, onBeat);
+}
+
+export function mode(): Mode {
+  return currentMode;
+}
+
+export function startTicks(): i64 {
+  return session.startS === 0 ? -1 : i64(session.startS) * session.tickHz;
+}
+
+export function parentHop(): u32 {
+  return (tree.parentWakeSlot << 16) | (tree.parent & 0xffff);
+}
+
+export function routeChanges(): u32 {
+  return tree.parentChanges + list.changes;
+}
+
+export function planWords(): i32 {
+  return list.length;
+}
+
+export function planVersion(): i32 {
+  return list.version;
+}
+
+export function messageDestination(): u32 {
+  return post.destination;
+}
+
+/** Beacons go out every period as it is. */
+export function requestBeacons(_slot: u32): void {}
+
+function isStale(): bool {
+  if (isSink || !tree.hasRoute()) return !isSink;
+  if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION;
+  return tree.staleBeats >= STALE_PERIODS || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
+}
+
+function isResting(): bool {
+  const lostTicks = now() - routeFreshAt;
+  return (
+    lostTicks > max(PERIODS_BEFORE_RESTING * periodTicks, SECONDS_BEFORE_RESTING * session.tickHz) &&
+    ((lostTicks / periodTicks) & 15) >= 2
+  );
+}
+
+/** After any change of the session's state, the route or the clock. */
+export function update(): void {
+  if (session.isOpen() !== isOpen) {
+    isOpen = !isOpen;
+    if (isOpen) openSession();
+    else closeSession();
+  }
+  const isLost = isStale() || !networkClock.isSynchronised() || !session.isKnown();
+  if (!isLost) routeFreshAt = now();
+  currentMode =
+    isLost && isResting() ? Mode.DutyCycle : isOpen ? Mode.Session : isLost ? Mode.Searching : Mode.DutyCycle;
+  const awaitsEdge =
+    networkClock.isSynchronised() && session.stage() !== session.Stage.Planned && !session.isPastEdge();
+  startTimer(edgeTimer, awaitsEdge ? networkClock.toLocal(i64(session.edgeS) * session.tickHz) : NEVER, onEdge);
+}
+
+function onEdge(): void {
+  update();
+  onChange();
+}
+
+function openSession(): void {
+  sessionBeats = 0;
+  wantsSession = false;
+  for (let at: usize = 0; at < usize(AirLimit.PeriodSlots / 8); at++) store<u8>(childSlots + at, 0);
+  watch.clear();
+  member.beginSession();
+  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH : 0);
+  beatWithin(session.tickHz >> 1);
+}
+
+function closeSession(): void {
+  beatsToWait = BEATS_TO_REFRESH;
+  // An epoch now takes up to a period for each hop.
+  tree.setStaleBeats(-i32(tree.hops));
+  syncInterval.relax(tree.hops);
+  startTimer(beatTimer, now() + periodTicks, onBeat);
+}
+
+/** Passes on a new state without waiting for the beat. */
+export function spreadNews(): void {
+  update();
+  if (isOpen) beatWithin(session.tickHz >> 2);
+}
+
+function beatWithin(ticks: i64): void {
+  startTimer(beatTimer, now() + i64(randomBelow(u32(ticks))), onBeat);
+}
+
+export function hasEstimates(): bool {
+  return sessionBeats >= beatsToWait;
+}
+
+function onBeat(): void {
+  const isInSession = currentMode === Mode.Session;
+  // Among many neighbours a mote slows down, so that beacons take a small part of the air.
+  const heardPerSecond = (beaconsHeard * session.tickHz) / max(now() - lastBeatAt, session.tickHz >> 1);
+  const beatTicks = (3 * session.tickHz * max(heardPerSecond, BEACONS_PER_SECOND)) / (4 * BEACONS_PER_SECOND);
+  beaconsHeard = 0;
+  lastBeatAt = now();
+  startTimer(
+    beatTimer,
+    now() + (isInSession ? (beatTicks >> 1) + i64(randomBelow(u32(beatTicks))) : periodTicks),
+    onBeat,
+  );
+  if (isInSession) beatInSession();
+  else beatInDutyCycle();
+  onSinkBeat();
+  update();
+  neighbours.beat(currentMode !== Mode.DutyCycle);
+  onChange();
+}
+
+function beatInSession(): void {
+  sessionBeats++;
+  isBeaconDue = true;
+  if (session.startS === 0) syncInterval.hurry();
+  if (isSink && sessionBeats % BEATS_PER_EPOCH === 0) tree.advanceEpoch();
+  // The plan is made for the tree as it was reported.
+  if (isStale() || session.stage() === session.Stage.Called) tree.chooseParent(isStale(), member.isConfirmed());
+  tree.beat();
+  const parent = neighbours.indexOf(tree.parent);
+  isCheckDue = parent >= 0 && neighbours.at(parent).tries < CHECKS_OF_A_PARENT && 2 * sessionBeats >= beatsToWait;
+  const isReady = hasEstimates() && !isCheckDue && networkClock.isSynchronised();
+  if (isReady || session.stage() !== session.Stage.Called) member.pursue();
+}
+
+function beatInDutyCycle(): void {
+  if (isSink) {
+    tree.advanceEpoch();
+    return;
+  }
+  const parentChanges = tree.parentChanges;
+  if (isStale()) tree.chooseParent(true, false);
+  tree.beat();
+  if (parentChanges !== tree.parentChanges || !member.isMember) askForSession();
+}
+
+/** A session that has been called will do. */
+function askForSession(): void {
+  if (session.stage() === session.Stage.Closing) wantsSession = true;
+}
+
+export function takeBeacon(): u32 {
+  const to = isBeaconDue ? BROADCAST : isCheckDue ? tree.parent : NOBODY;
+  if (!isBeaconDue) isCheckDue = false;
+  isBeaconDue = false;
+  return to;
+}
+
+/** One in its own slot, for motes that search; one in each slot of its children; and checks. */
+export function findBeacon(from: u32, beacon: Beacon): void {
+  if (!tree.hasRoute()) return;
+  beacon.offer(listeningSlotFrom(from, hal.config(Setting.WakeSlot), period), BROADCAST, Urgency.Routine);
+  for (let slot = from; slot <= beacon.slot; slot++) {
+    const bit = slot % period;
+    if ((u32(load<u8>(childSlots + usize(bit >> 3))) & (1 << (bit & 7))) !== 0)
+      beacon.offer(slot, BROADCAST, Urgency.Downstream);
+  }
+  if (watch.suspect !== NOBODY)
+    beacon.offer(listeningSlotFrom(from, watch.suspectWakeSlot, period), watch.suspect, Urgency.Check);
+  if (isSink) return;
+  const parentSlot = listeningSlotFrom(from, tree.parentWakeSlot, period);
+  // A check also tells the parent of this child's slot.
+  if (wantsSession || tree.silentBeats >= SILENT_PERIODS_TO_CHECK || tree.staleBeats >= STALE_PERIODS / 2)
+    beacon.offer(parentSlot, tree.parent, Urgency.Check);
+  else if (IS_MUTUAL) beacon.offer(parentSlot, BROADCAST, Urgency.Routine);
+}
+
+export function writeHeader(header: usize, isBroadcast: bool): void {
+  if (isBroadcast) sequence++;
+  store<u8>(header, sequence);
+  writeU16(header + 1, tree.cost);
+  writeU16(header + 3, tree.parent);
+  store<u8>(header, tree.hops, 5);
+  writeU16(header + 6, tree.epoch);
+  store<u8>(header, u32(wantsSession), 8);
+  session.write(header + usize(STATE_OFFSET));
+}
+
+export function hearHeader(header: usize, from: u32, wakeSlot: u32, isBroadcast: bool): void {
+  const state = header + usize(STATE_OFFSET);
+  const oldNumber = session.number();
+  if (session.hear(state)) {
+    if (session.number() !== oldNumber) wantsSession = false;
+    // A list is void from the session after its own on, even if the mote slept through that.
+    if (session.number() !== oldNumber && session.isPastEdge()) member.beginSession();
+    else if (session.stage() !== session.Stage.Called && list.version !== i32(session.number()) && list.version !== 0)
+      member.beginSession();
+    spreadNews();
+  }
+  if (readU16(header + 3) === ownAddress) {
+    const bit = wakeSlot % period;
+    store<u8>(childSlots + usize(bit >> 3), u32(load<u8>(childSlots + usize(bit >> 3))) | (1 << (bit & 7)));
+    if (load<u8>(header, 8) !== 0 && readU16(state) >> 2 === session.number()) askForSession();
+  }
+  if (isBroadcast) hearNeighbour(header, from, wakeSlot);
+  update();
+}
+
+function hearNeighbour(header: usize, from: u32, wakeSlot: u32): void {
+  if (isOpen) beaconsHeard++;
+  watch.noteExchange(from, wakeSlot, true);
+  const index = neighbours.hear(
+    from,
+    load<u8>(header),
+    readU16(header + 1),
+    currentMode !== Mode.DutyCycle,
+    tree.parent,
+  );
+  if (index < 0) return;
+  const neighbour = neighbours.at(index);
+  neighbour.wakeSlot = u16(wakeSlot);
+  neighbour.cost = u16(readU16(header + 1));
+  neighbour.hops = load<u8>(header, 5);
+  neighbour.epoch = u16(readU16(header + 6));
+  tree.hear(neighbour, readU16(header + 3));
+}
+
+export function onChecked(address: u32, failedTries: u32, wasAcked: bool): void {
+  neighbours.noteTries(address, failedTries + u32(wasAcked), u32(wasAcked));
+  if (wasAcked) tree.noteSignOf(address);
+  if (watch.noteCheck(address, wasAcked)) askForSession();
+}
+
+export function noteExchange(address: u32, wakeSlot: u32, worked: bool): void {
+  if (address !== tree.parent) watch.noteExchange(address, wakeSlot, worked);
+  else if (worked) tree.noteSignOf(address);
+}

@@ -1,0 +1,48 @@
+// The beat of a sync protocol. While a network sets itself up over the air, the set-up beats faster.
+
+import { Setting } from "../abi/settings";
+import * as hal from "../hal";
+import { LocalTicks } from "../os/clock";
+import { randomBelow } from "../os/random";
+import { createTimer, startTimer } from "../os/timer";
+
+export const intervalTicks: i64 = (i64(hal.config(Setting.SyncIntervalMs)) * i64(hal.config(Setting.TickHz))) / 1000;
+const timer = createTimer();
+
+let onBeat: () => void = (): void => {};
+let nextAt: LocalTicks = 0;
+export let isHurried: bool = false;
+/** Beats since a root was last heard of. It starts below 0 where word from the root takes that long. */
+export let silentBeats: i32 = 0;
+
+/** An early first beat gives motes that start in step their rates before they have drifted far. */
+export function start(handler: () => void, startsEarly: bool): void {
+  onBeat = handler;
+  nextAt = startsEarly ? intervalTicks >> 3 : intervalTicks;
+  // Without slots to spread them, motes that boot together would all send at once.
+  if (hal.config(Setting.PeriodSlots) === 0) nextAt = (intervalTicks * i64(randomBelow(1 << 16))) >> 16;
+  startTimer(timer, nextAt, onTimer);
+}
+
+function onTimer(): void {
+  nextAt += intervalTicks;
+  startTimer(timer, nextAt, onTimer);
+  if (isHurried) return;
+  silentBeats++;
+  onBeat();
+}
+
+export function setSilence(beats: i32): void {
+  silentBeats = beats;
+}
+
+/** Beats now. The timer stays quiet until `relax`. */
+export function hurry(): void {
+  isHurried = true;
+  onBeat();
+}
+
+export function relax(hopsFromRoot: i32): void {
+  if (isHurried) silentBeats = -hopsFromRoot;
+  isHurried = false;
+}

@@ -1,0 +1,66 @@
+// Which layers a collecting mote's image has, and how much memory.
+
+import { AirLimit, CollectBytes } from "../../../firmware/abi/settings.js";
+import type { BundledSpec } from "../../flash/images.js";
+import { InputError, withCommas } from "../../kernel/errors.js";
+import { LIMITS } from "../../kernel/limits.js";
+import { schedulesTasks } from "../../planning/planner.js";
+import type { Network } from "../network.js";
+import type { Scenario } from "../scenario.js";
+import { planCountOf } from "./tasks.js";
+
+const USUAL_MEMORY_BYTES = 8192;
+const LEAST_GATEWAY_BYTES = 2 ** 20;
+
+/** The usual image, or one with twice the memory until the buffer and the list fit. */
+function moteMemoryBytes(scenario: Scenario): number {
+  const { payload, buffer, sync, setup } = scenario;
+  const bodyBytes = payload - CollectBytes.Dispatch;
+  const carriesStamp =
+    (sync === "ftsp" || sync === "pulse") && bodyBytes >= CollectBytes.PacketHeader + CollectBytes.MaxStamp;
+  const recordBytes =
+    Math.ceil((CollectBytes.QueueRecordHeader + bodyBytes - (carriesStamp ? CollectBytes.MaxStamp : 0)) / 4) * 4;
+  const fixedBytes = CollectBytes.StaticAllowance + (setup === "air" ? AirLimit.StaticBytes + AirLimit.ListBytes : 0);
+  const neededBytes = fixedBytes + (buffer + 1) * recordBytes;
+  if (neededBytes > LIMITS.moteMemoryBytes) {
+    const largest = Math.floor((LIMITS.moteMemoryBytes - fixedBytes) / recordBytes) - 1;
+    throw new InputError(
+      `buffer ${buffer} does not fit a mote's 64 KiB: with payload ${payload} the most is ${largest}`,
+    );
+  }
+  // A list has a part for each plan, and under tdma for each period, of which the usual round has 5.
+  const listParts =
+    planCountOf(scenario) * (scenario.scheduler === "tdma" ? Math.max(1, scenario.deadline / scenario.period / 5) : 1);
+  const wantedBytes = neededBytes + (setup === "air" ? (listParts - 1) * 2 * AirLimit.ListBytes : 0);
+  return Math.min(LIMITS.moteMemoryBytes, Math.max(USUAL_MEMORY_BYTES, 2 ** Math.ceil(Math.log2(wantedBytes))));
+}
+
+/** A generous sum of the planners' arrays, rounded up to a power of 4 so that few images need compiling. */
+function gatewayMemoryBytes(scenario: Scenario, { nodeCount, routes }: Network): number {
+  const periods = Math.ceil(scenario.deadline / scenario.period);
+  const plans = planCountOf(scenario);
+  // The motes' own tree may be deeper than the best one.
+  const stops =
+    scenario.traffic === "walk"
+      ? nodeCount * (scenario.walk_hops + 1)
+      : routes.hops.reduce((sum, hops) => sum + 2 * hops + 2, 0);
+  let bytes = 2 ** 18 + 1400 * nodeCount + stops * (80 + 12 * plans) + 40 * nodeCount * periods;
+  if (scenario.scheduler === "tdma")
+    bytes +=
+      nodeCount * (800 + (4 * nodeCount) / scenario.period + periods * (100 + 400 * plans)) + 16 * stops * periods;
+  if (scenario.scheduler === "dsf" || scenario.scheduler === "ddf") bytes += 270 * nodeCount * (plans + 1);
+  const rounded = Math.max(LEAST_GATEWAY_BYTES, 4 ** Math.ceil(Math.log2(bytes / 0.85) / 2));
+  if (rounded <= LIMITS.gatewayMemoryBytes) return rounded;
+  throw new InputError(
+    `the gateway would need ${withCommas(bytes / 2 ** 20)} MiB to plan this, and its limit is 1 GiB: use fewer nodes, a shorter deadline, or setup preloaded`,
+  );
+}
+
+export function collectImage(scenario: Scenario, gatewayOf?: Network): BundledSpec {
+  const { scheduler, sync, setup } = scenario;
+  const routing = scheduler === "tdma" ? "turns" : schedulesTasks(scheduler) ? "tasks" : "forwarders";
+  const layers = { mac: scheduler === "tdma" ? "tdma" : scenario.mac, sync, setup, routing };
+  if (setup === "air" && gatewayOf !== undefined)
+    return { app: "gateway", layers, memoryBytes: gatewayMemoryBytes(scenario, gatewayOf) };
+  return { app: "collect", layers, memoryBytes: moteMemoryBytes(scenario) };
+}
