@@ -8,7 +8,7 @@ const ROWS = [
   ["firmware/abi"],
   ["firmware/hal"],
   ["firmware/os"],
-  ["firmware/frame", "firmware/mac", "firmware/sync", "firmware/routing", "firmware/schedule"],
+  ["firmware/frame", "firmware/mac", "firmware/sync", "firmware/routing", "firmware/schedule", "firmware/setup"],
   ["firmware/apps"],
   ["host/kernel"],
   ["host/topology"],

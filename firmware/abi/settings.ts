@@ -24,10 +24,10 @@ export enum Setting {
   BusyLimit,
   /** The pause after a frame that went through, before the next back-off begins. */
   FrameGapTicks,
-  /** From a clear sample until the radio is done with the longest frame and its ack. */
+  /** From a clear sample until the radio is done with a packet's frame and its ack. */
   ExchangeTicks,
 
-  /** The same for a frame of any length. */
+  /** The same for the longest beacon. */
   LongestExchangeTicks,
   /** 1 if the mote has run before and lost its memory. */
   HasRebooted,
@@ -113,18 +113,19 @@ export enum Listeners {
 export enum CollectBytes {
   Dispatch = 1,
   PacketHeader = 6,
-  /** The longest time stamp of any sync protocol. */
-  MaxStamp = 10,
+  /** A time stamp that rides on data. */
+  Stamp = 10,
   QueueRecordHeader = 12,
-  /** Everything but the queue. */
-  StaticAllowance = 1664,
+  /** Everything but the queue; and what a sync protocol with tables, and set-up over the air, add to that. */
+  StaticAllowance = 1856,
+  SyncTables = 768,
+  AirTables = 1536,
+  /** The least that a mote which sets up over the air has for its list. */
+  AirList = 784,
 }
 
 export enum AirLimit {
   PeriodSlots = 512,
   /** A probe carries its whole path. */
   WalkHops = 50,
-  /** What set-up over the air adds to the static data, and the least that it needs for its list. */
-  StaticBytes = 1400,
-  ListBytes = 1280,
 }

@@ -7,8 +7,10 @@ import { copyBytes } from "../os/bytes";
 import { STAMP_BYTES } from "../sync/selected";
 
 const bodyBytes: i32 = i32(hal.config(Setting.PayloadBytes)) - CollectBytes.Dispatch;
-export const stampsRideOnData: bool = STAMP_BYTES > 0 && bodyBytes >= CollectBytes.PacketHeader + STAMP_BYTES;
-export const packetBytes: i32 = stampsRideOnData ? bodyBytes - STAMP_BYTES : bodyBytes;
+// The room for a stamp is kept under every sync protocol, so that they all carry the same packets.
+const hasStampRoom: bool = bodyBytes >= CollectBytes.PacketHeader + CollectBytes.Stamp;
+export const stampsRideOnData: bool = hasStampRoom && STAMP_BYTES > 0;
+export const packetBytes: i32 = hasStampRoom ? bodyBytes - CollectBytes.Stamp : bodyBytes;
 
 export enum Mark {
   Numbered = 1,

@@ -41,6 +41,8 @@ export function writeFrame(record: buffer.Record, to: u32): void {
 export function stampFrame(): i32 {
   const offset = frame.BODY_OFFSET + buffer.packetBytes;
   const hasStamp = buffer.stampsRideOnData && sync.write(csma.outgoing + usize(offset), STAMP_BYTES, ANY_SLOT) > 0;
+  // What an earlier frame left there must not go out again.
+  for (let at = offset; !hasStamp && at < frameBytes; at++) store<u8>(csma.outgoing + usize(at), 0);
   frame.setDispatch(csma.outgoing, hasStamp ? Dispatch.StampedPacket : Dispatch.Packet);
   return hasStamp ? offset : 0;
 }

@@ -7,13 +7,13 @@
 
 import { RadioStatus } from "../abi/interface";
 import { TurnFlag } from "../abi/planner";
-import { Setting } from "../abi/settings";
 import * as frame from "../frame/data-frame";
 import { Dispatch } from "../frame/dispatch";
-import { numberOf, originOf } from "../frame/packet";
+import { originOf } from "../frame/packet";
 import * as hal from "../hal";
 import { readU32, writeU32 } from "../os/bytes";
 import { fromCounter, LocalTicks, NEVER, now, toCounter } from "../os/clock";
+import { roundOf } from "../routing/rounds";
 import * as routing from "../routing/selected";
 import * as setup from "../setup/selected";
 import * as buffer from "./buffer";
@@ -33,7 +33,6 @@ const CELLS_PER_POLL: i32 = 3;
 const REPEATED_POLLS: i32 = 12;
 const SILENT_CELLS_TO_SLEEP: i64 = 6;
 
-const packetsPerTask: u32 = hal.config(Setting.PacketsPerTask);
 const queue = changetype<buffer.RecordList>(memory.data(offsetof<buffer.RecordList>(), 4));
 let hasOwnPacket: bool = false;
 let planSeen: i32 = -1;
@@ -111,7 +110,8 @@ export function onSendDone(acked: bool): void {
     return;
   }
   if (acked && sending !== 0) {
-    framesMoved++;
+    // Packets left from an earlier round are extra to the plan. Counted, they would make the next ones late in turn.
+    if (packetRound() === turn.round()) framesMoved++;
     if (sending === buffer.ownRecord) hasOwnPacket = false;
     else queue.removeAfter(beforeSending);
     data.finish(sending, Outcome.Sent);
@@ -259,6 +259,10 @@ function serveAsSender(time: grid.GridTicks): bool {
   return true;
 }
 
+function packetRound(): u32 {
+  return roundOf(buffer.recordAt(sending).packet);
+}
+
 /** Relayed packets go first, since that frees the buffer. */
 function pickRecord(): bool {
   const isAny = !turn.has(TurnFlag.HasOrigin);
@@ -268,6 +272,6 @@ function pickRecord(): bool {
     beforeSending = sending;
   }
   sending = buffer.ownRecord;
-  const isDue = hasOwnPacket && numberOf(buffer.recordAt(sending).packet) / packetsPerTask <= turn.round();
+  const isDue = hasOwnPacket && packetRound() <= turn.round();
   return isDue && (isAny || turn.origin === csma.ownAddress);
 }

@@ -21,6 +21,10 @@ const TALLIES: usize = 16;
 const TALLY_BYTES: usize = 10;
 const OWN_BYTES: i32 = 36;
 
+function agree(rateGapQ32: i64, offsetGapTicks: i64): bool {
+  return abs(rateGapQ32) <= toleranceSkewQ32 && abs(offsetGapTicks) <= timeline.toleranceTicks;
+}
+
 /** Clocks against the master's. On the air:  count (2) | mean rate (4) | mean offset (4) */
 @unmanaged
 class Tally {
@@ -34,8 +38,13 @@ class Tally {
     this.offsetSumTicks += count * offsetTicks;
   }
 
-  addFrom(at: usize): void {
-    this.add(readU16(at), i32(readU32(at + 2)), i32(readU32(at + 6)));
+  /** Boyer and Moore's vote: clocks that disagree cancel out, so those left are the majority if there is one. */
+  vote(count: i64, rateQ32: i64, offsetTicks: i64): void {
+    const meanRateQ32 = this.rateSumQ32 / max<i64>(this.count, 1);
+    const meanOffset = this.offsetSumTicks / max<i64>(this.count, 1);
+    const cancelled = agree(rateQ32 - meanRateQ32, offsetTicks - meanOffset) ? 0 : min(count, this.count);
+    this.add(-cancelled, meanRateQ32, meanOffset);
+    this.add(count - cancelled, rateQ32, offsetTicks);
   }
 
   moveTo(at: usize): void {
@@ -54,6 +63,9 @@ const wild = changetype<Tally>(memory.data(offsetof<Tally>(), 8));
 /** Of this mote and those below it, over the last beat. */
 const tallies: usize = memory.data(2 * i32(TALLY_BYTES), 4);
 
+/** A bit for each low byte of an address. A child whose beat is near this mote's may ask twice within one. */
+const counted: usize = memory.data(32, 8);
+
 let correctionTicks: i64 = 0;
 let correctionRateQ32: i64 = 0;
 let meanOffsetTicks: i64 = 0;
@@ -64,14 +76,17 @@ export function start(onBeaconDue: () => void): void {
   client.startClient(onBeaconDue, onBeat);
 }
 
+function count(isSound: bool, clocks: i64, rateQ32: i64, offsetTicks: i64): void {
+  if (isSound) sound.add(clocks, rateQ32, offsetTicks);
+  else wild.vote(clocks, rateQ32, offsetTicks);
+}
+
 function onBeat(): void {
   const rateQ32 = -timeline.skew();
-  const isSound =
-    abs(rateQ32 - correctionRateQ32) <= toleranceSkewQ32 &&
-    abs(ownOffsetTicks - meanOffsetTicks) <= timeline.toleranceTicks;
-  (isSound ? sound : wild).add(1, rateQ32, ownOffsetTicks);
+  count(agree(rateQ32 - correctionRateQ32, ownOffsetTicks - meanOffsetTicks), 1, rateQ32, ownOffsetTicks);
   sound.moveTo(tallies);
   wild.moveTo(tallies + TALLY_BYTES);
+  for (let at: usize = 0; at < 32; at += 8) store<u64>(counted + at, 0);
   if (election.keepsOwnTime()) average();
   client.beat();
 }
@@ -80,16 +95,16 @@ function average(): void {
   // Where most clocks look wild, it is the correction that is.
   const isOutvoted = readU16(tallies + TALLY_BYTES) > readU16(tallies);
   const tally = isOutvoted ? tallies + TALLY_BYTES : tallies;
-  const count = i64(readU16(tallies) + readU16(tallies + TALLY_BYTES));
+  const clocks = i64(readU16(tally));
   let rateChangeQ32 = i64(i32(readU32(tally + 2))) - correctionRateQ32;
-  if (count > mostCounted || (isOutvoted && count === mostCounted)) {
+  if (clocks > mostCounted || (isOutvoted && 2 * clocks > mostCounted)) {
     const offsetTicks = i64(i32(readU32(tally + 6)));
     correctionTicks += offsetTicks - meanOffsetTicks;
     meanOffsetTicks = offsetTicks;
-    mostCounted = count;
+    mostCounted = clocks;
   } else {
     // A lost tally changes who is counted, which should not shake every clock.
-    rateChangeQ32 = (rateChangeQ32 * count) / (8 * mostCounted);
+    rateChangeQ32 = (rateChangeQ32 * clocks) / (8 * max<i64>(mostCounted, 1));
   }
   const masterTime = timeline.timeAt(now());
   correctionTicks += networkClock.stretched(masterTime, correctionRateQ32);
@@ -110,7 +125,7 @@ function setClock(): void {
 }
 
 export function write(message: usize, room: i32, slot: u32): i32 {
-  if (!networkClock.isSynchronised()) return 0;
+  if (!client.isSettled()) return 0;
   const length = exchange.write(message, room - OWN_BYTES, slot);
   const own = message + usize(length);
   writeU32(own, u32(correctionTicks));
@@ -125,22 +140,23 @@ export function receive(message: usize, length: i32, from: u32, wakeSlot: u32): 
   if (!exchange.isWellFormed(message, length, OWN_BYTES)) return false;
   const own = message + usize(length - OWN_BYTES);
   const isSource = client.hear(message, from, wakeSlot, 1, false) >= 0;
-  if (client.wasAsked) {
-    sound.addFrom(own + TALLIES);
-    wild.addFrom(own + TALLIES + TALLY_BYTES);
+  const countedAt = counted + usize((from & 0xff) >> 3);
+  const bit: u32 = 1 << (from & 7);
+  if (client.wasAsked && (u32(load<u8>(countedAt)) & bit) === 0) {
+    store<u8>(countedAt, u32(load<u8>(countedAt)) | bit);
+    for (let at = own + TALLIES; at < own + TALLIES + 2 * TALLY_BYTES; at += TALLY_BYTES)
+      count(at === own + TALLIES, readU16(at), i32(readU32(at + 2)), i32(readU32(at + 6)));
   }
   if (client.wasNews) {
     correctionTicks = (i64(readU32(own + 4)) << 32) | i64(readU32(own));
     correctionRateQ32 = i32(readU32(own + 8));
     meanOffsetTicks = i32(readU32(own + 12));
   }
-  const isFirstContact = !timeline.isKnown();
-  if (isSource && client.takeSample(message) && isFirstContact) {
-    const roughTime = networkClock.timeAtBoot() + exchange.sampleLocal;
-    ownOffsetTicks =
-      networkClock.bootTime === BootTime.Rough
-        ? clamp(roughTime - exchange.sampleTime, i32.MAX_VALUE)
-        : meanOffsetTicks;
+  const hadRate = timeline.hasRate();
+  if (isSource && client.takeSample(message) && !hadRate) {
+    // Taken back to boot, so that a difference in rate is not counted as one in time.
+    const offsetTicks = clamp(networkClock.timeAtBoot() - timeline.timeAt(0), i32.MAX_VALUE);
+    ownOffsetTicks = networkClock.bootTime === BootTime.Rough ? offsetTicks : meanOffsetTicks;
   }
   if (timeline.isKnown() && (isSource || client.wasNews)) setClock();
   return true;

@@ -1,7 +1,7 @@
 // What the protocols with round trips share: the election, the choice of sources, and the first contact.
 
 import * as hal from "../hal";
-import { now } from "../os/clock";
+import { LocalTicks, now } from "../os/clock";
 import * as election from "./election";
 import * as exchange from "./exchange";
 import * as interval from "./interval";
@@ -21,10 +21,7 @@ export let wasAsked: bool = false;
 
 export function startClient(beaconHandler: () => void, beatHandler: () => void): void {
   onBeaconDue = beaconHandler;
-  if (election.start()) {
-    timeline.addSample(0, networkClock.timeAtBoot());
-    sources.startInStep();
-  }
+  if (election.start()) timeline.addSample(0, networkClock.timeAtBoot());
   interval.start(beatHandler, true);
 }
 
@@ -32,7 +29,18 @@ export function beat(): void {
   election.beat(timeline.isKnown());
   if (election.isRoot()) sources.forgetAll(0);
   sources.beat();
-  if (networkClock.isSynchronised()) onBeaconDue();
+  if (isSettled()) onBeaconDue();
+}
+
+/** A mote that served its time before it knew its rate would spoil its clients' rates too. */
+export function isSettled(): bool {
+  return networkClock.isSynchronised() && (election.isRoot() || timeline.hasRate());
+}
+
+export function addSample(local: LocalTicks, time: i64): void {
+  const hadRate = timeline.hasRate();
+  timeline.addSample(local, time);
+  if (!hadRate && timeline.hasRate()) onBeaconDue();
 }
 
 /** For a root with a UTC receiver. */
@@ -54,13 +62,13 @@ export function hear(message: usize, from: u32, wakeSlot: u32, capacity: i32, ta
   return sources.consider(from, wakeSlot, exchange.stratumOf(message), wasNews, capacity, takesPeers);
 }
 
-/** For a single source. A mote without the time cannot find the slots to ask in, so it starts from a bare stamp. */
+/** For a single source. A mote that cannot keep the slots yet cannot ask, so it starts from two bare stamps. */
 export function takeSample(message: usize): bool {
   const source = sources.at(0);
   if (exchange.takeReply(message)) source.silence = 0;
-  else if (timeline.isKnown()) return false;
+  else if (timeline.hasRate() || !wasNews) return false;
   else exchange.takeStamp(message);
   sources.follow(source);
-  timeline.addSample(exchange.sampleLocal, exchange.sampleTime);
+  addSample(exchange.sampleLocal, exchange.sampleTime);
   return true;
 }

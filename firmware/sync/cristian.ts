@@ -3,7 +3,6 @@
 
 import * as client from "./client";
 import * as exchange from "./exchange";
-import * as networkClock from "./network-clock";
 import * as timeline from "./timeline";
 
 export { IS_MUTUAL, owedSlot, STAMP_BYTES } from "./client";
@@ -16,7 +15,7 @@ export function start(onBeaconDue: () => void): void {
 }
 
 export function write(message: usize, room: i32, slot: u32): i32 {
-  return networkClock.isSynchronised() ? exchange.write(message, room, slot) : 0;
+  return client.isSettled() ? exchange.write(message, room, slot) : 0;
 }
 
 export function receive(message: usize, length: i32, from: u32, wakeSlot: u32): bool {

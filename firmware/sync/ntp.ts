@@ -3,12 +3,12 @@
 
 import { NtpMode, Setting } from "../abi/settings";
 import * as hal from "../hal";
-import { LocalTicks } from "../os/clock";
+import { LocalTicks, now } from "../os/clock";
 import * as client from "./client";
 import * as exchange from "./exchange";
-import * as networkClock from "./network-clock";
 import * as key from "./ntp-key";
 import * as sources from "./sources";
+import { timeOf as stampTime } from "./stamp";
 import * as timeline from "./timeline";
 
 export { IS_MUTUAL, owedSlot, STAMP_BYTES } from "./client";
@@ -47,7 +47,7 @@ function dropMulticastQuestions(): void {
 }
 
 export function write(message: usize, room: i32, slot: u32): i32 {
-  if (!networkClock.isSynchronised()) return 0;
+  if (!client.isSettled()) return 0;
   const length = exchange.write(message, room - key.trailerBytes, slot);
   key.sign(message, length);
   return length + key.trailerBytes;
@@ -55,19 +55,28 @@ export function write(message: usize, room: i32, slot: u32): i32 {
 
 export function receive(message: usize, length: i32, from: u32, wakeSlot: u32): bool {
   if (!exchange.isWellFormed(message, length, key.trailerBytes) || !key.isGenuine(message, length, from)) return false;
+  const isBare = mode === NtpMode.Multicast || !timeline.hasRate();
+  // A bare stamp proves nothing of its age, so one from the past is taken for a replay.
+  if (
+    isBare &&
+    key.trailerBytes > 0 &&
+    timeline.isKnown() &&
+    stampTime(message) < timeline.timeAt(now()) - timeline.toleranceTicks
+  )
+    return false;
   const index = client.hear(message, from, wakeSlot, sources.MAX_SOURCES, mode === NtpMode.Symmetric);
   dropMulticastQuestions();
   if (index < 0) return true;
-  // A bare stamp proves nothing of its age, so a source's first must carry a pulse that nobody can have recorded.
-  if (mode === NtpMode.Multicast && sources.at(index).sampleCount === 0 && !client.wasNews) return true;
-  if (mode === NtpMode.Multicast || !timeline.isKnown()) exchange.takeStamp(message);
+  if (!timeline.hasRate() && !client.wasNews) return true;
+  if (isBare) exchange.takeStamp(message);
   else if (!exchange.takeReply(message)) return true;
   if (!keepSample(index)) return true;
   choose();
+  if (!timeline.hasRate()) chosen = index;
   if (index !== chosen) return true;
   sources.follow(sources.at(index));
   const best = leastDelayed(index);
-  timeline.addSample(best.local, timeOf(index, best));
+  client.addSample(best.local, timeOf(index, best));
   timeline.setClock();
   return true;
 }

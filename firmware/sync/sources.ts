@@ -1,8 +1,5 @@
 // The neighbours that a mote asks for the time. Its stratum is one more than that of the best that answers.
 
-import { Setting } from "../abi/settings";
-import * as hal from "../hal";
-
 export const MAX_SOURCES: i32 = 3;
 export const NO_STRATUM: u32 = 255;
 const POLLS_TO_GIVE_UP: u32 = 4;
@@ -39,10 +36,6 @@ export function indexOf(address: u32): i32 {
 
 export function isLive(source: Source): bool {
   return source.silence <= POLLS_TO_GIVE_UP;
-}
-
-export function startInStep(): void {
-  stratum = min(hal.config(Setting.SyncRootHops), NO_STRATUM);
 }
 
 export function forgetAll(newStratum: u32): void {

@@ -28,6 +28,10 @@ export function isKnown(): bool {
   return regression.entryCount() > 0;
 }
 
+export function hasRate(): bool {
+  return regression.entryCount() > 1;
+}
+
 export function addSample(local: LocalTicks, time: i64): void {
   if (isKnown() && local <= anchorLocal) return;
   // That is another clock, not news of this one's rate.

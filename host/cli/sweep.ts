@@ -71,7 +71,17 @@ export function define(command: Command): void {
       );
       return;
     }
-    console.log(alignedLines(summaryRows(summary, ["yield", "throughput_pps"], MAX_PRINTED_POINTS)));
+    console.log(
+      alignedLines(
+        summaryRows(
+          summary,
+          summary.valuesOf("app").join() === "sync"
+            ? ["sync_error_us", "sync_converge_s", "frames_sent"]
+            : ["yield", "throughput_pps"],
+          MAX_PRINTED_POINTS,
+        ),
+      ),
+    );
     if (summary.points.length > MAX_PRINTED_POINTS)
       console.log(`and ${withCommas(summary.points.length - MAX_PRINTED_POINTS)} more`);
     console.log(`\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html`);

@@ -31,6 +31,8 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
   const flags = ["--baseDir", baseDirectory, "--outFile", "image.wasm", "--noColors"];
   flags.push("--config", relative(baseDirectory, join(PACKAGE_ROOT, "asconfig.json")));
   flags.push("--target", debug ? "debug" : "release", "--use", `MEMORY_BYTES=${memoryBytes}`);
+  // Set-up over the air takes most of a mote's budget, so there size counts for more than speed.
+  if (layers.setup === "air" && memoryBytes <= LIMITS.moteMemoryBytes) flags.push("--shrinkLevel", "2");
   // This only checks the static data, and must be under one page.
   if (memoryBytes > 0) flags.push("--lowMemoryLimit", String(Math.min(memoryBytes, LIMITS.moteMemoryBytes - 16)));
 

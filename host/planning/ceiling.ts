@@ -35,22 +35,23 @@ function flowWithin(periods: number, { period, deadline, activeSlot, nextHops, s
   const listens = (node: number, turn: number): boolean =>
     turn < periods && activeSlot[node] + turn * period <= deadline;
   const network = new FlowNetwork(vertex(nodeCount, 0, 0));
+  // Built backwards: a search from the sinks ends at the nearest packets, and need not visit a large network whole.
+  const join = (from: number, to: number, capacity: number): void => network.addEdge(to, from, capacity);
   for (const sink of sinks)
-    for (let turn = 0; listens(sink, turn); turn++)
-      network.addEdge(vertex(sink, turn, Part.Arriving), SINK, sizes.framesPerSlot);
+    for (let turn = 0; listens(sink, turn); turn++) join(vertex(sink, turn, Part.Arriving), SINK, sizes.framesPerSlot);
   for (const [node, others] of nextHops.entries()) {
     if (others.length === 0) continue;
-    network.addEdge(SOURCE, logOf(node), sizes.packetsPerSource);
+    join(SOURCE, logOf(node), sizes.packetsPerSource);
     for (let turn = 0; turn < periods; turn++) {
       const [received, leaving] = [vertex(node, turn, Part.Received), vertex(node, turn, Part.Leaving)];
-      if (listens(node, turn)) network.addEdge(vertex(node, turn, Part.Arriving), received, sizes.framesPerSlot);
-      network.addEdge(received, leaving, sizes.bufferPackets);
-      network.addEdge(logOf(node), leaving, UNLIMITED);
-      if (turn + 1 < periods) network.addEdge(leaving, vertex(node, turn + 1, Part.Received), UNLIMITED);
+      if (listens(node, turn)) join(vertex(node, turn, Part.Arriving), received, sizes.framesPerSlot);
+      join(received, leaving, sizes.bufferPackets);
+      join(logOf(node), leaving, UNLIMITED);
+      if (turn + 1 < periods) join(leaving, vertex(node, turn + 1, Part.Received), UNLIMITED);
       for (const other of others) {
         const otherTurn = activeSlot[other] < activeSlot[node] ? turn + 1 : turn;
         if (listens(other, otherTurn))
-          network.addEdge(
+          join(
             activeSlot[other] === activeSlot[node] ? received : leaving,
             vertex(other, otherTurn, Part.Arriving),
             UNLIMITED,
@@ -60,14 +61,14 @@ function flowWithin(periods: number, { period, deadline, activeSlot, nextHops, s
     // Own packets need not wait for the node's first slot.
     for (const other of others)
       if (activeSlot[other] <= activeSlot[node] && listens(other, 0))
-        network.addEdge(logOf(node), vertex(other, 0, Part.Arriving), UNLIMITED);
+        join(logOf(node), vertex(other, 0, Part.Arriving), UNLIMITED);
     for (let turn = 1; turn < periods; turn++) {
       for (const other of others)
         if (activeSlot[other] === activeSlot[node] && listens(other, turn))
-          network.addEdge(logOf(node), vertex(other, turn, Part.Arriving), UNLIMITED);
+          join(logOf(node), vertex(other, turn, Part.Arriving), UNLIMITED);
     }
   }
-  return network.maxFlow(SOURCE, SINK);
+  return network.maxFlow(SINK, SOURCE);
 }
 
 /** Undefined where the unrolled network would pass its limit. */

@@ -42,7 +42,12 @@ export function runFacts(row: Row): [string, string][] {
   add("Buffers", row.buffer_mean, (shown) => `${shown} packets on average`);
   add("Frames", row.frames_sent, (shown) => `${shown} sent, ${withCommas(row.frames_received)} received`);
   add("Radio on", row.duty_cycle * 100, (shown) => `${shown}% of the time`);
-  add("Energy", row.energy_mj, (shown) => `${shown} mJ`);
+  add(
+    "Energy",
+    row.energy_mj,
+    (shown) =>
+      `${shown} mJ${row.energy_per_packet_mj ? `, ${figure(row.energy_per_packet_mj)} per delivered packet` : ""}`,
+  );
   add(
     "Lifetime",
     row.lifetime_days,

@@ -11,7 +11,13 @@ export function ticksIn(durationNs: number, scenario: Scenario): number {
   return (durationNs * scenario.clock.tick_hz) / NS_PER_SECOND;
 }
 
-export const LONGEST_PAYLOAD_BYTES = Interface.MaxFrameBytes - DATA_HEADER_BYTES;
+// A beacon of a protocol that only states its time.
+const SHORT_BEACON_BYTES = 17;
+
+export function longestBeaconBytesOf({ setup, sync }: Scenario): number {
+  const isShort = setup === "preloaded" && ["none", "ftsp", "pulse", "average"].includes(sync);
+  return isShort ? SHORT_BEACON_BYTES : Interface.MaxFrameBytes - DATA_HEADER_BYTES;
+}
 
 export function exchangeTicksOf(scenario: Scenario, payloadBytes: number = scenario.payload): number {
   return Math.ceil(ticksIn(PROFILES[scenario.radio].exchangeNs(payloadBytes), scenario));
@@ -41,7 +47,7 @@ export class MoteConfig {
     this.set(Setting.BusyLimit, backoff.busyLimit);
     this.set(Setting.FrameGapTicks, Math.round(ticksIn(frameGapNs(scenario.payload), scenario)));
     this.set(Setting.ExchangeTicks, exchangeTicksOf(scenario));
-    this.set(Setting.LongestExchangeTicks, exchangeTicksOf(scenario, LONGEST_PAYLOAD_BYTES));
+    this.set(Setting.LongestExchangeTicks, exchangeTicksOf(scenario, longestBeaconBytesOf(scenario)));
     this.set(Setting.HasRebooted, hasRebooted ? 1 : 0);
   }
 

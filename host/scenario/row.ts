@@ -33,6 +33,7 @@ export interface Row extends Record<FateName, number> {
   frames_received: number;
   duty_cycle: number;
   energy_mj: number;
+  energy_per_packet_mj: number | null;
   lifetime_days: number | null;
   lifetime_node: string | null;
   sync_error_us: number | null;
@@ -99,6 +100,7 @@ export function rowOf(world: World): Row {
     frames_received: total("frames_received"),
     duty_cycle: total("duty_cycle", takingPart) / takingPart.length,
     energy_mj: total("energy_mj", takingPart),
+    energy_per_packet_mj: delivered === 0 ? null : total("energy_mj", takingPart) / delivered,
     lifetime_days: firstEmpty?.lifetime_days ?? null,
     lifetime_node: firstEmpty?.node ?? null,
     sync_error_us: metrics.syncError?.meanUs() ?? null,

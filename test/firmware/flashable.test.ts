@@ -9,43 +9,52 @@ import { quietRun } from "../support/worlds.js";
 
 const specOf = (settings) => APPS[settings.app ?? "collect"].image(resolveScenario(flatten(settings)));
 
-describe.each([[{ sync: "ftsp" }], [{ sync: "none" }], [{ app: "beacon" }], [{ app: "saturate" }]])(
-  "the image for %j",
-  async (settings) => {
-    const bytes = await bundledBytes(specOf(settings));
-    const module = new WebAssembly.Module(bytes);
-    const parsed = binaryen.readBinaryWithFeatures(bytes, binaryen.Features.MVP);
-    const text = parsed.emitText();
+describe.each(
+  [
+    {},
+    { sync: "none" },
+    { app: "beacon" },
+    { app: "saturate" },
+    { app: "sync", sync: "berkeley" },
+    { setup: "air" },
+    { setup: "air", scheduler: "dsf", sync: "berkeley" },
+    // The largest of all.
+    { setup: "air", scheduler: "tdma", sync: "ntp" },
+  ].map((settings) => [settings]),
+)("the image for %j", async (settings) => {
+  const bytes = await bundledBytes(specOf(settings));
+  const module = new WebAssembly.Module(bytes);
+  const parsed = binaryen.readBinaryWithFeatures(bytes, binaryen.Features.MVP);
+  const text = parsed.emitText();
 
-    test("is within 16 KiB of wasm and, with a 100-packet buffer, 8 KiB of memory", () => {
-      expect(bytes.length).toBeLessThanOrEqual(16_384);
-      expect(memoryBytesOf(module, "image")).toBeLessThanOrEqual(8192);
-    });
+  test("is within 16 KiB of wasm and, with a 100-packet buffer, 8 KiB of memory", () => {
+    expect(bytes.length).toBeLessThanOrEqual(16_384);
+    expect(memoryBytesOf(module, "image")).toBeLessThanOrEqual(8192);
+  });
 
-    test("is WebAssembly 1.0 with integers, natural alignment and no allocation", () => {
-      expect(parsed.validate()).toBeTruthy();
-      expect(text).not.toMatch(/\bf32\b|\bf64\b|memory\.(grow|size)|align=/);
-      expect(parsed.getMemoryInfo()).toMatchObject({ initial: 1, max: 1 });
-    });
+  test("is WebAssembly 1.0 with integers, natural alignment and no allocation", () => {
+    expect(parsed.validate()).toBeTruthy();
+    expect(text).not.toMatch(/\bf32\b|\bf64\b|memory\.(grow|size)|align=/);
+    expect(parsed.getMemoryInfo()).toMatchObject({ initial: 1, max: 1 });
+  });
 
-    test("imports only the platform interface", () => {
-      expect(new Set(WebAssembly.Module.imports(module).map((item) => `${item.module} ${item.kind}`))).toEqual(
-        new Set(["hal function"]),
-      );
-    });
+  test("imports only the platform interface", () => {
+    expect(new Set(WebAssembly.Module.imports(module).map((item) => `${item.module} ${item.kind}`))).toEqual(
+      new Set(["hal function"]),
+    );
+  });
 
-    test("tells WAMR its memory size, behind a first global that nothing uses", () => {
-      const hal = new Proxy({}, { get: () => () => 0 });
-      const { exports } = new WebAssembly.Instance(module, { hal });
-      expect([exports.__heap_base.value, exports.__data_end.value]).toEqual(
-        Array(2).fill(memoryBytesOf(module, "image")),
-      );
-      const first = binaryen.getGlobalInfo(parsed.getGlobalByIndex(0));
-      expect(first).toMatchObject({ mutable: true, type: binaryen.i32 });
-      expect(text.split(/[\s()]+/).filter((word) => word === `$${first.name}`)).toHaveLength(1);
-    });
-  },
-);
+  test("tells WAMR its memory size, behind a first global that nothing uses", () => {
+    const hal = new Proxy({}, { get: () => () => 0 });
+    const { exports } = new WebAssembly.Instance(module, { hal });
+    expect([exports.__heap_base.value, exports.__data_end.value]).toEqual(
+      Array(2).fill(memoryBytesOf(module, "image")),
+    );
+    const first = binaryen.getGlobalInfo(parsed.getGlobalByIndex(0));
+    expect(first).toMatchObject({ mutable: true, type: binaryen.i32 });
+    expect(text.split(/[\s()]+/).filter((word) => word === `$${first.name}`)).toHaveLength(1);
+  });
+});
 
 test.each([
   [28, "ftsp"],
@@ -53,6 +62,7 @@ test.each([
   [16, "ftsp"],
   [116, "ftsp"],
   [29, "none"],
+  [28, "ntp"],
 ])("with payload %i and sync %s, the largest buffer that the host gives 8 KiB really fits", async (payload, sync) => {
   let buffer = 1;
   while (specOf({ payload, sync, buffer: buffer + 1 }).memoryBytes === 8192) buffer++;
@@ -60,7 +70,7 @@ test.each([
 });
 
 test("a larger buffer gets an image with more memory, and one past a page is refused", async () => {
-  const [usual, large] = [await quietRun({}), await quietRun({ buffer: 1990 })];
+  const [usual, large] = [await quietRun({}), await quietRun({ buffer: 1900 })];
   expect(usual.overflow).toBeGreaterThan(0);
   expect(large.overflow).toBe(0);
   expect(large.firmware_hash).not.toBe(usual.firmware_hash);

@@ -64,7 +64,7 @@ describe("CSMA", () => {
       const { frames, row } = await framesOf({
         app: "saturate",
         topology: gainFile([[1, 0, -60, null]]),
-        duration: 5,
+        duration: 20,
         csma: { retries },
       });
       const triesOf = (number) => frames.filter((frame) => packetOf(frame).number === number);

@@ -1,8 +1,11 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { plannerModule } from "../../host/flash/images.js";
 import { schedule } from "../../host/index.js";
+import { solve } from "../../host/planning/optimal.js";
 import { dataPath, dataTest, readCsv } from "../support/files.js";
+import { quietRun } from "../support/worlds.js";
 import { countSchedules, isFeasible, loadsOf, optimumOf, optionsOf, peakOf } from "./schedule-oracle.js";
 
 const NODES = 7;
@@ -148,4 +151,55 @@ dataTest("on problems with proven optima, bst equals its column and sat the opti
     if (row.file.startsWith("tree"))
       expect((await checkedSolution(problem, "sat")).peakLoad).toBe(Number(row.optimal_peak_load));
   }
+});
+
+describe("search and optimal", () => {
+  const fewPaths = fc.array(fc.shuffledSubarray([0, 1, 2, 3], { minLength: 2, maxLength: 4 }), {
+    maxLength: 7,
+    size: "max",
+  });
+  const problems = problemsOf(fewPaths, fc.option(fc.nat(5), { nil: undefined }));
+
+  test("search is feasible and equals brute force", () =>
+    forAll(problems, async (problem) => {
+      expect((await checkedSolution(problem, "search")).peakLoad).toBe(optimumOf(problem));
+    }));
+
+  test("from bst's schedule, the solver finds and proves what brute force does", () =>
+    fc.assert(
+      fc.asyncProperty(problems, async (problem) => {
+        const { peakLoad, schedule: slots, proved } = await solve(await plannerModule(), problem, "optimal", 60, "bst");
+        expect({ peakLoad, proved }).toEqual({ peakLoad: optimumOf(problem), proved: true });
+        expect(
+          problem.tasks.every((task, index) => slots[index] === null || isFeasible(problem, task, slots[index])),
+        ).toBe(true);
+      }),
+      { numRuns: 150 },
+    ));
+
+  dataTest("both find every proven optimum", async () => {
+    for (const { file, optimal_peak_load } of readCsv(dataPath("scheduling", "optima.csv"))) {
+      const problem = JSON.parse(readFileSync(dataPath("scheduling", file), "utf8"));
+      expect((await checkedSolution(problem, "search")).peakLoad, file).toBe(Number(optimal_peak_load));
+      expect(await schedule(problem, "optimal"), file).toMatchObject({
+        peakLoad: Number(optimal_peak_load),
+        proved: true,
+      });
+    }
+  });
+
+  dataTest("a solver that runs out of time says so, and still gives a schedule", async () => {
+    const problem = JSON.parse(readFileSync(dataPath("scheduling", "walk-hop-limit-2.json"), "utf8"));
+    const solution = await solve(await plannerModule(), problem, "optimal", 1e-9, "bst");
+    expect(solution.proved).toBe(false);
+    expect(solution.peakLoad).toBe(peakOf(problem, solution.schedule));
+  });
+
+  test("a run reports the proof", async () => {
+    const [optimal, sat] = [await quietRun({ scheduler: "optimal", packets: 1 }), await quietRun({ packets: 1 })];
+    expect(optimal).toMatchObject({ proved_optimal: 1, peak_load: sat.peak_load });
+  });
+
+  test("a scheduler that needs links is refused for a bare problem", () =>
+    expect(schedule({ period: 1, activeSlot: [1], tasks: [] }, "tdma")).rejects.toThrow(/needs a network's links/));
 });

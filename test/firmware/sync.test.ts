@@ -8,7 +8,7 @@ describe("the software clock", async () => {
   function boot(counterAtBoot) {
     const mote = { ticks: 0 };
     const { exports } = new WebAssembly.Instance(module, {
-      hal: { clockTicks: () => (counterAtBoot + mote.ticks) | 0 },
+      hal: { clockTicks: () => (counterAtBoot + mote.ticks) | 0, config: () => 0 },
     });
     exports._start();
     return Object.assign(mote, exports);
@@ -42,6 +42,14 @@ describe("the software clock", async () => {
         }
       }),
     );
+  });
+
+  test("the keyed hash gives SipHash-2-4's published values", () => {
+    const mote = boot(0);
+    new Uint8Array(mote.memory.buffer, mote.scratch.value).set([...Array(15).keys()]);
+    const tagOf = (length) =>
+      BigInt.asUintN(64, mote.sipHash(0x0706050403020100n, 0x0f0e0d0c0b0a0908n, mote.scratch.value, length));
+    expect([tagOf(0), tagOf(15)]).toEqual([0x726fdb47dd0e0e31n, 0xa129ca6149be45e5n]);
   });
 
   test("a fast clock is slowed until it has lost its error", () => {
@@ -88,7 +96,7 @@ describe("the software clock", async () => {
 });
 
 describe("ftsp", () => {
-  const DAY = { rounds: 432, packets: 5, nodes: 15, area: 80 };
+  const DAY = { sync: "ftsp", rounds: 432, packets: 5, nodes: 15, area: 80 };
   const clocksOf = (world) =>
     world.motes.all
       .filter((mote) => mote.isPowered)
@@ -112,13 +120,20 @@ describe("ftsp", () => {
   });
 
   test("5 hops at 32 kHz stay within a few ticks, as on real motes", async () => {
-    const world = await worldOf({ topology: lineFile(6), packets: 1, rounds: 100, clock: { tick_hz: 32_768 } });
+    const world = await worldOf({
+      sync: "ftsp",
+      topology: lineFile(6),
+      packets: 1,
+      rounds: 100,
+      clock: { tick_hz: 32_768 },
+    });
     runToEnd(world);
     expect(spread(clocksOf(world))).toBeLessThanOrEqual(6);
   });
 
   test("it follows a drift that wanders", async () => {
     const settings = {
+      sync: "ftsp",
       topology: lineFile(4),
       packets: 1,
       rounds: 200,
@@ -132,11 +147,11 @@ describe("ftsp", () => {
     "when the root dies the lowest survivor takes over, and no clock runs backwards (seed %i)",
     async (seed) => {
       const ring = gainFile([0, 1, 2, 3, 4].map((node) => [node, (node + 1) % 5, -60]));
-      const world = await worldOf({ topology: ring, sink: 3, packets: 1, rounds: 50, seed });
+      const world = await worldOf({ sync: "ftsp", topology: ring, sink: 3, packets: 1, rounds: 50, seed });
       const frames = recordFrames(world);
       world.kernel.at(3000e9, () => world.motes.halt(0));
       const latest = [0, 0, 0, 0, 0];
-      while (world.kernel.step(world.workload.endNs)) {
+      while (world.kernel.step(world.workload.span.endNs)) {
         for (const node of [1, 2, 3, 4]) {
           const time = Number(world.motes.read(node, "networkTicks"));
           if (time < latest[node]) throw new Error(`the clock of mote ${node} ran backwards`);
@@ -144,7 +159,7 @@ describe("ftsp", () => {
         }
       }
       const beacons = frames.filter((frame) => frame.to === 0xffff && frame.startS > 9000);
-      expect(new Set(beacons.map((frame) => frame.bytes.readUInt16LE(16)))).toEqual(new Set([1]));
+      expect(new Set(beacons.map((frame) => frame.bytes.readUInt16LE(18)))).toEqual(new Set([1]));
       expect(spread(clocksOf(world))).toBeLessThan(20);
     },
   );

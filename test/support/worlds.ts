@@ -6,7 +6,7 @@ import { run, simulate } from "../../host/index.js";
 import { rowOf } from "../../host/scenario/row.js";
 import { resolveScenario } from "../../host/scenario/scenario.js";
 import { flatten } from "../../host/scenario/settings.js";
-import { createWorld } from "../../host/scenario/world.js";
+import { createWorld, runToEnd } from "../../host/scenario/world.js";
 import { fileWith, ROOT, scratchPath } from "./files.js";
 
 export const quietSimulation = (settings, options) => simulate(settings, { onWarning() {}, ...options });
@@ -47,7 +47,7 @@ export function recordFrames(world) {
   return frames;
 }
 
-export const runToEnd = (world) => world.kernel.runUntil(world.workload.endNs);
+export { runToEnd };
 
 export const SATURATE = { app: "saturate", noise: -98, duration: 100 };
 

@@ -10,7 +10,7 @@ import { Heap } from "../heap";
 import { Survey } from "../survey";
 import { Words } from "../words";
 import { Rivals } from "./rivals";
-import { ANY_ORIGIN, Stops } from "./stops";
+import { Stops } from "./stops";
 import { guardTicks, pairCellTicks, roomTicks, soloCellTicks } from "./timing";
 
 const NO_WAY: i32 = 1 << 30;
@@ -21,6 +21,7 @@ const NEW_TURN_CELLS: i32 = 2;
 const PERIOD_PRICE: i32 = 8;
 const DOUBLINGS_TO_FULL: i64 = 10;
 const SHARES_PER_SOURCE: i32 = 16;
+const PERIODS_PER_STRETCH: i32 = 5;
 const HOLD: i32 = -2;
 
 let survey = changetype<Survey>(0);
@@ -30,6 +31,7 @@ export let periods: i32 = 0;
 let capacity: i32 = 0;
 let packetsPerTask: i32 = 0;
 let room: i32 = 0;
+let guard: i32 = 0;
 let soloTicks: i32 = 0;
 let pairTicks: i32 = 0;
 
@@ -62,6 +64,7 @@ export function prepare(known: Survey, places: Stops, others: Rivals): void {
   capacity = hal.config(Setting.BufferPackets);
   packetsPerTask = hal.config(Setting.PacketsPerTask);
   room = roomTicks();
+  guard = guardTicks();
   soloTicks = soloCellTicks();
   pairTicks = pairCellTicks();
   const cells = i64(survey.nodeCount) * i64(periods);
@@ -88,14 +91,13 @@ function priceOf(load: i32, limit: i32): i32 {
 
 /** Only a sink of tree traffic has its senders paired. */
 function ticksPerPacket(way: i32): i32 {
-  const isPaired = stops.isEnd[stops.to[way]] !== 0 && stops.origin[stops.to[way]] === ANY_ORIGIN;
+  const isPaired = isTreeSink(stops.node[stops.to[way]]);
   return i32((i64(isPaired ? pairTicks : soloTicks) * Chance.Certain) / i64(stops.chance[way]));
 }
 
 function openingTicks(way: i32, period: i32, cell: i32): i32 {
   return (
-    (flow[way * periods + period] > 0 ? 0 : NEW_TURN_CELLS * soloTicks) +
-    (isUsed[cell] !== 0 ? 0 : guardTicks() + soloTicks)
+    (flow[way * periods + period] > 0 ? 0 : NEW_TURN_CELLS * soloTicks) + (isUsed[cell] !== 0 ? 0 : guard + soloTicks)
   );
 }
 
@@ -103,7 +105,7 @@ function openingTicks(way: i32, period: i32, cell: i32): i32 {
 function spareOf(way: i32, period: i32): i32 {
   const cell = stops.node[stops.to[way]] * periods + period;
   const alone =
-    i32((i64(room - guardTicks()) * i64(stops.chance[way])) / (i64(soloTicks) * Chance.Certain)) -
+    i32((i64(room - guard) * i64(stops.chance[way])) / (i64(soloTicks) * Chance.Certain)) -
     flow[way * periods + period];
   return min(alone, (room - taken[cell] - openingTicks(way, period, cell)) / ticksPerPacket(way));
 }
@@ -120,7 +122,7 @@ function priceThrough(way: i32, period: i32): i32 {
       : min(heldPrice[cell], NO_WAY - 1) + min(onward[next * periods + period], NO_WAY);
   if (rest >= NO_WAY - 1 || takenPrice[cell] === NO_WAY) return NO_WAY;
   // Only a slot that is nearly full needs the exact sum.
-  if (2 * taken[cell] + 16 * soloTicks + guardTicks() > room && spareOf(way, period) < 1) return NO_WAY;
+  if (2 * taken[cell] + 16 * soloTicks + guard > room && spareOf(way, period) < 1) return NO_WAY;
   const tries = (HOP_PRICE * Chance.Certain) / stops.chance[way];
   return min(
     rest + tries + ((takenPrice[cell] * tries) >> 8) + (flow[way * periods + period] > 0 ? 0 : NEW_TURN_PRICE),
@@ -152,10 +154,10 @@ function cheapestStep(stop: i32, period: i32): i32 {
 }
 
 /** A source's own packets wait in its log, at no cost, for any period. */
-function cheapestStart(source: i32): i32 {
+function cheapestStart(source: i32, fromPeriod: i32, untilPeriod: i32): i32 {
   let least = NO_WAY;
   for (let way = stops.firstWay[source]; way < stops.firstWay[source + 1]; way++) {
-    for (let period = 0; period < periods; period++) {
+    for (let period = fromPeriod; period < untilPeriod; period++) {
       const price = priceThrough(way, period);
       if (price >= least) continue;
       least = price;
@@ -166,7 +168,13 @@ function cheapestStart(source: i32): i32 {
   return least;
 }
 
+function isTreeSink(node: i32): bool {
+  return survey.isSink[node] !== 0 && !stops.areWalks;
+}
+
+/** A sink's price moves only here. Rising in between, it would make every relay's older price look like a bargain. */
 function priceAllJourneys(): void {
+  for (let cell = 0; cell < survey.nodeCount * periods; cell++) takenPrice[cell] = priceOf(taken[cell], room);
   for (let period = periods - 1; period >= 0; period--) {
     for (let index = 0; index < stops.count; index++) {
       const stop = latestFirst[index];
@@ -208,10 +216,11 @@ function take(way: i32, stop: i32, period: i32, packets: i32): void {
   flow[way * periods + period] += packets;
   isUsed[cell] = 1;
   const around = rivals.around(node);
+  const overlaps = rivals.overlapsOf(node);
   for (let index = 0; around[index] !== NO_ITEM; index++) {
     const other = around[index] * periods + period;
-    taken[other] = i32(min(i64(taken[other]) + i64(ticks), i64(room)));
-    takenPrice[other] = priceOf(taken[other], room);
+    taken[other] = i32(min(i64(taken[other]) + ((i64(ticks) * i64(overlaps[index])) >> 8), i64(room)));
+    if (!isTreeSink(around[index])) takenPrice[other] = priceOf(taken[other], room);
   }
 }
 
@@ -221,7 +230,6 @@ function reset(plan: i32): void {
   held.fill(0, cells);
   heldPrice.fill(priceOf(0, capacity), cells);
   taken.fill(0, cells);
-  takenPrice.fill(priceOf(0, room), cells);
   isUsed.fill(0, cells);
   sent.fill(0, stops.count);
   for (let node = 0; node < survey.nodeCount; node++) activeSlot[node] = survey.activeSlot(node, plan);
@@ -234,14 +242,23 @@ function reset(plan: i32): void {
 export function findFlows(plan: i32): void {
   reset(plan);
   const share = max(1, min(packetsPerTask, max(capacity, SHARES_PER_SOURCE)) / SHARES_PER_SOURCE);
-  // Sources get dearer too, so that where not all can be served, each is served alike.
+  // A long round is cut into stretches, each of which takes a share in one pass. Otherwise passes would multiply.
+  const stretches = max(1, min(periods / PERIODS_PER_STRETCH, packetsPerTask / (SHARES_PER_SOURCE * share)));
   for (let limit = 0; ; ) {
     priceAllJourneys();
     let least = NO_WAY;
     let hasSent: bool = false;
-    for (let source = 0; source < stops.count; source++) {
+    for (let turn = 0; turn < stretches * stops.count; turn++) {
+      const source = turn % stops.count;
       if (stops.isSource[source] === 0 || sent[source] === packetsPerTask) continue;
-      const price = min(cheapestStart(source) + priceOf(sent[source], packetsPerTask), NO_WAY);
+      const stretch = i64(turn / stops.count);
+      const start = cheapestStart(
+        source,
+        i32((stretch * periods) / stretches),
+        i32(((stretch + 1) * periods) / stretches),
+      );
+      // Sources get dearer too, so that where not all can be served, each is served alike.
+      const price = min(start + priceOf(sent[source], packetsPerTask), NO_WAY);
       least = min(least, price);
       if (price > limit) continue;
       const packets = sendShare(source, min(share, packetsPerTask - sent[source]));

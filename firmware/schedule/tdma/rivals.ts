@@ -3,14 +3,17 @@ import { NO_ITEM } from "../buckets";
 import { Survey } from "../survey";
 import { Words } from "../words";
 
-// Two receivers' senders are neighbours at 3 hops. A mote is disturbed by frames too weak for it to read, so one more.
-const HOPS_THAT_DISTURB: i32 = 4;
+// Beyond this, two receivers' senders are not neighbours, and each is at least 3 hops from the other receiver.
+// That leaves room for frames that disturb a mote although they are too weak for it to read.
+const HOPS_THAT_DISTURB: i32 = 3;
 
 /** The receivers that may not use a slot at the same time as a given one. Each list is found when first asked for. */
 @unmanaged
 export class Rivals {
   private survey!: Survey;
   private lists!: Words;
+  private overlaps!: Words;
+  private isRivalOf!: Words;
   private queue!: Words;
   private seenBy!: Words;
 
@@ -18,6 +21,8 @@ export class Rivals {
     const rivals = changetype<Rivals>(reserve(offsetof<Rivals>()));
     rivals.survey = survey;
     rivals.lists = Words.zeroed(survey.nodeCount);
+    rivals.overlaps = Words.zeroed(survey.nodeCount);
+    rivals.isRivalOf = Words.zeroed(survey.nodeCount);
     rivals.queue = Words.zeroed(survey.nodeCount);
     rivals.seenBy = Words.zeroed(survey.nodeCount);
     return rivals;
@@ -27,6 +32,30 @@ export class Rivals {
   around(node: i32): Words {
     if (this.lists[node] === 0) this.lists[node] = i32(changetype<usize>(this.find(node)));
     return changetype<Words>(usize(this.lists[node]));
+  }
+
+  /**
+   * For each of `around`, in 256ths: the share of their rivals that the two have in common. Rivals that are not each
+   * other's can use the same time, so a block takes only that share of a rival's slot.
+   */
+  overlapsOf(node: i32): Words {
+    if (this.overlaps[node] !== 0) return changetype<Words>(usize(this.overlaps[node]));
+    const own = this.around(node);
+    let count = 0;
+    for (; own[count] !== NO_ITEM; count++) this.isRivalOf[own[count]] = node + 1;
+    const overlaps = Words.zeroed(count);
+    for (let index = 0; index < count; index++) {
+      const theirs = this.around(own[index]);
+      let common = 0;
+      let all = count;
+      for (let at = 0; theirs[at] !== NO_ITEM; at++) {
+        if (this.isRivalOf[theirs[at]] === node + 1) common++;
+        else all++;
+      }
+      overlaps[index] = (common << 8) / all;
+    }
+    this.overlaps[node] = i32(changetype<usize>(overlaps));
+    return overlaps;
   }
 
   private visit(node: i32, other: i32, count: i32): i32 {

@@ -17,6 +17,7 @@ export const ANY_ORIGIN: i32 = -1;
 export class Stops {
   count: i32 = 0;
   wayCount: i32 = 0;
+  areWalks: bool = false;
   /** By node. Within a slot, packets only go on to a node of a lower rank, whose turns come later. */
   rank!: Words;
   /** By stop. */
@@ -33,6 +34,7 @@ export class Stops {
 
   static of(survey: Survey, hasWalks: bool): Stops {
     const stops = changetype<Stops>(reserve(offsetof<Stops>()));
+    stops.areWalks = hasWalks;
     stops.count = hasWalks ? survey.walkStopCount : survey.nodeCount;
     const mostWays = hasWalks ? stops.count : min(survey.linkCount, MAX_WAYS_ON * stops.count);
     stops.rank = Words.zeroed(survey.nodeCount);

@@ -44,7 +44,10 @@ function timelineSection(timeline: TimelineData): Markup {
 }
 
 export function runReport({ row, warnings, map, timeline, load, syncError }: RunDetail): Report {
-  const fates = [{ name: "packet-fates", svg: drawFates([{ label: "", packets: (fate) => row[fate] }]) }];
+  const fates =
+    row.generated === 0
+      ? []
+      : [{ name: "packet-fates", svg: drawFates([{ label: "", packets: (fate) => row[fate] }]) }];
   const maps = [{ name: "map", svg: drawMap(map) }];
   const loads = load.rows.length === 0 ? [] : [{ name: "load", svg: drawLoad(load) }];
   const errors = syncError.length === 0 ? [] : [{ name: "sync-error", svg: drawSyncError(syncError) }];
@@ -52,7 +55,7 @@ export function runReport({ row, warnings, map, timeline, load, syncError }: Run
     markup`<p>motesim ${row.version}, firmware ${row.firmware_hash}. scenario.yaml repeats this run, and nodes.csv has each node's figures.</p>`,
     warnings.map((warning) => markup`<p class="warning">Warning: ${warning}</p>`),
     htmlTable(runFacts(row), false),
-    section("Packets", false, figureRow(fates)),
+    fates.length > 0 && section("Packets", false, figureRow(fates)),
     section("Routes and load", false, figureRow(maps)),
     timelineSection(timeline),
     loads.length > 0 && section("Load", false, figureRow(loads)),

@@ -7,9 +7,18 @@ import { describePoint, type Point, type Summary } from "./summary.js";
 const CHARTED = {
   yield: "yield (delivered / generated)",
   throughput_pps: "throughput (packets/s)",
+  delay_slots: "mean delay (slots)",
   latency_p50_s: "median latency (s)",
+  link_loss: "losses on the air (packets)",
+  overflow: "buffer overflows (packets)",
+  buffer_mean: "buffer use (packets)",
   energy_mj: "total energy (mJ)",
+  energy_per_packet_mj: "energy per delivered packet (mJ)",
+  sync_error_us: "mean sync error (µs)",
 };
+const CEILING_COLOUR = "#8c8c8c";
+// Values that span more than this need a logarithmic axis.
+const WIDEST_LINEAR_RATIO = 100;
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "wye", "cross", "star", "hexagon"];
 // Plot's own markers get ids from a counter, which would make a figure depend on those drawn before it.
 const INTERVAL_END = {
@@ -20,6 +29,23 @@ const INTERVAL_END = {
 };
 const MAX_PANELS = 6;
 const MAX_CATEGORIES = 40;
+
+interface Mark {
+  readonly x: number;
+  readonly mean: number;
+  low?: number;
+  readonly high?: number;
+  readonly series: number;
+  readonly colour: string;
+}
+
+function decadesAround(rising: readonly number[]): number[] {
+  const first = Math.floor(Math.log10(rising[0]));
+  return Array.from(
+    { length: Math.ceil(Math.log10(rising[rising.length - 1])) - first + 1 },
+    (_, step) => 10 ** (first + step),
+  );
+}
 
 function groupPoints(points: readonly Point[], inputs: readonly string[]): Point[][] {
   const groups = new Map<string, Point[]>();
@@ -57,17 +83,30 @@ function drawPanel(
   const values = summary.valuesOf(setting).filter((value) => value !== "");
   const numeric = isNumeric(summary, setting);
   const categories = values.slice(0, MAX_CATEGORIES);
-  const marks = series.flatMap((own, index) =>
-    own.flatMap((point) => {
-      const sample = point.samples.get(metric);
-      const place = categories.indexOf(point.settings[setting]);
-      if (!sample?.count || point.settings[setting] === "" || (!numeric && place < 0)) return [];
-      const x = numeric
-        ? Number(point.settings[setting])
-        : place + (0.5 * (index - (series.length - 1) / 2)) / series.length;
-      return { x, mean: sample.mean, ...sample.interval(), series: index, colour: SERIES_COLOURS[index] };
-    }),
+  const marksOf = (column: string): Mark[] =>
+    series.flatMap((own, index) =>
+      own.flatMap((point) => {
+        const sample = point.samples.get(column);
+        const place = categories.indexOf(point.settings[setting]);
+        if (!sample?.count || point.settings[setting] === "" || (!numeric && place < 0)) return [];
+        const x = numeric
+          ? Number(point.settings[setting])
+          : place + (0.5 * (index - (series.length - 1) / 2)) / series.length;
+        return { x, mean: sample.mean, ...sample.interval(), series: index, colour: SERIES_COLOURS[index] };
+      }),
+    );
+  const marks = marksOf(metric);
+  const ceilings = metric === "yield" ? marksOf("ceiling") : [];
+  // Where the series do not differ in it, one grey line stands for all.
+  const isOneCeiling = ceilings.every((one) =>
+    ceilings.every((other) => Math.abs(one.x - other.x) > (numeric ? 0 : 0.5) || one.mean === other.mean),
   );
+  const ceilingColour = isOneCeiling ? CEILING_COLOUR : "colour";
+  const shownCeilings = ceilings.filter((mark) => !isOneCeiling || !numeric || mark.series === ceilings[0].series);
+  const means = marks.map((mark) => mark.mean).sort((a, b) => a - b);
+  const spansDecades = metric !== "yield" && means[0] > 0 && means[means.length - 1] / means[0] > WIDEST_LINEAR_RATIO;
+  // An interval that reaches 0 ends at the foot of a logarithmic axis.
+  for (const mark of spansDecades ? marks : []) mark.low &&= Math.max(mark.low, means[0] / 2);
   const numbers = values.map(Number).sort((a, b) => a - b);
   const isLogarithmic = numbers[0] > 0 && numbers.length > 2 && numbers[numbers.length - 1] / numbers[0] >= 50;
   const names = categories.map((value) => shortened(value, 28));
@@ -77,10 +116,13 @@ function drawPanel(
   return drawChart({
     heading: `${CHARTED[metric].replace(/ \(.*/, "").replace(/^./, (letter) => letter.toUpperCase())} by ${setting}`,
     note: split.panelsBy.length > 0 ? `${describePoint(points[0], split.panelsBy)}. ${method}` : method,
-    key:
-      split.seriesBy.length === 0
-        ? []
-        : series.map((own, index) => [describePoint(own[0], split.seriesBy), SERIES_COLOURS[index]]),
+    key: [
+      ...(split.seriesBy.length === 0 ? [] : series).map((own, index): [string, string] => [
+        describePoint(own[0], split.seriesBy),
+        SERIES_COLOURS[index],
+      ]),
+      ...(ceilings.length === 0 ? [] : [["ceiling (dashed)", CEILING_COLOUR] as const]),
+    ],
     height: 290 + (isCrowded ? widthOf(names) / 2 : 0),
     marginLeft: 80,
     marginTop: 10,
@@ -108,14 +150,33 @@ function drawPanel(
       labelAnchor: "center",
       labelArrow: false,
       grid: true,
-      zero: true,
+      type: spansDecades ? "log" : "linear",
+      zero: !spansDecades,
+
       nice: true,
-      ticks: 6,
+      ticks: spansDecades ? decadesAround(means) : 6,
+      tickFormat: spansDecades ? figure : undefined,
     },
     color: { type: "identity" },
     symbol: { domain: [...SYMBOLS.keys()], range: SYMBOLS },
     marks: [
-      ruleY([0]),
+      spansDecades ? null : ruleY([0]),
+      numeric
+        ? line(shownCeilings, {
+            x: "x",
+            y: "mean",
+            z: "series",
+            stroke: ceilingColour,
+            strokeDasharray: "5 4",
+            sort: "x",
+          })
+        : ruleY(shownCeilings, {
+            x1: (mark) => mark.x - 0.2 / series.length,
+            x2: (mark) => mark.x + 0.2 / series.length,
+            y: "mean",
+            stroke: ceilingColour,
+            strokeDasharray: "5 4",
+          }),
       numeric ? line(marks, { x: "x", y: "mean", z: "series", stroke: "colour", sort: "x" }) : null,
       ruleX(marks, { x: "x", y1: "low", y2: "high", stroke: "colour" }),
       ["low", "high"].map((y) => dot(marks, { x: "x", y, stroke: "colour", strokeWidth: 1, symbol: INTERVAL_END })),
@@ -139,7 +200,9 @@ export function settingCharts(summary: Summary, setting: string): { figures: Fig
     split.panelsBy,
   );
   const metrics = (Object.keys(CHARTED) as (keyof typeof CHARTED)[]).filter((metric) =>
-    summary.points.some((point) => point.samples.get(metric)?.count),
+    summary.points.some(
+      (point) => point.samples.get(metric)?.mean || (metric === "yield" && point.samples.get(metric)?.count),
+    ),
   );
   const figures = metrics.flatMap((metric) =>
     panels.slice(0, MAX_PANELS).map((points, index) => ({

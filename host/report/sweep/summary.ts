@@ -77,7 +77,7 @@ export class Summary {
 
 export function describePoint({ settings }: Point, inputs: readonly string[]): string {
   const isSelfEvident = (input: string): boolean =>
-    ["app", "scheduler", "sync", "mac", "radio", "traffic", "topology"].includes(input);
+    ["app", "scheduler", "sync", "mac", "radio", "traffic", "topology", "setup"].includes(input);
   return inputs
     .filter((input) => settings[input] !== "")
     .map((input) => (isSelfEvident(input) ? settings[input] : `${input} ${settings[input]}`))

@@ -10,10 +10,19 @@ import { summaryRows } from "./summary-table.js";
 
 const MAX_FATE_BARS = 80;
 const MAX_TABLE_ROWS = 500;
-const TABLE_METRICS = ["yield", "throughput_pps", "delay_slots", "latency_p95_s", "energy_mj", "lifetime_days"];
+const TABLE_METRICS = [
+  "yield",
+  "throughput_pps",
+  "delay_slots",
+  "latency_p95_s",
+  "energy_mj",
+  "lifetime_days",
+  "sync_error_us",
+];
 
 function fatesFigures({ points, varied, metrics }: Summary): Figure[] {
-  if (!FATES.every((fate) => metrics.includes(fate))) return [];
+  if (!FATES.every((fate) => metrics.includes(fate)) || !points.some((point) => point.samples.get("generated")?.mean))
+    return [];
   const bars = points.slice(0, MAX_FATE_BARS).map((point) => ({
     label: describePoint(point, varied) || "all runs",
     packets: (fate: string): number => point.samples.get(fate)?.mean ?? 0,

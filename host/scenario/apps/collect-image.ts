@@ -1,6 +1,6 @@
 // Which layers a collecting mote's image has, and how much memory.
 
-import { AirLimit, CollectBytes } from "../../../firmware/abi/settings.js";
+import { CollectBytes } from "../../../firmware/abi/settings.js";
 import type { BundledSpec } from "../../flash/images.js";
 import { InputError, withCommas } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
@@ -16,11 +16,13 @@ const LEAST_GATEWAY_BYTES = 2 ** 20;
 function moteMemoryBytes(scenario: Scenario): number {
   const { payload, buffer, sync, setup } = scenario;
   const bodyBytes = payload - CollectBytes.Dispatch;
-  const carriesStamp =
-    (sync === "ftsp" || sync === "pulse") && bodyBytes >= CollectBytes.PacketHeader + CollectBytes.MaxStamp;
-  const recordBytes =
-    Math.ceil((CollectBytes.QueueRecordHeader + bodyBytes - (carriesStamp ? CollectBytes.MaxStamp : 0)) / 4) * 4;
-  const fixedBytes = CollectBytes.StaticAllowance + (setup === "air" ? AirLimit.StaticBytes + AirLimit.ListBytes : 0);
+  const packetBytes =
+    bodyBytes - (bodyBytes >= CollectBytes.PacketHeader + CollectBytes.Stamp ? CollectBytes.Stamp : 0);
+  const recordBytes = Math.ceil((CollectBytes.QueueRecordHeader + packetBytes) / 4) * 4;
+  const fixedBytes =
+    CollectBytes.StaticAllowance +
+    (["none", "ftsp", "pulse"].includes(sync) ? 0 : CollectBytes.SyncTables) +
+    (setup === "air" ? CollectBytes.AirTables + CollectBytes.AirList : 0);
   const neededBytes = fixedBytes + (buffer + 1) * recordBytes;
   if (neededBytes > LIMITS.moteMemoryBytes) {
     const largest = Math.floor((LIMITS.moteMemoryBytes - fixedBytes) / recordBytes) - 1;
@@ -31,7 +33,7 @@ function moteMemoryBytes(scenario: Scenario): number {
   // A list has a part for each plan, and under tdma for each period, of which the usual round has 5.
   const listParts =
     planCountOf(scenario) * (scenario.scheduler === "tdma" ? Math.max(1, scenario.deadline / scenario.period / 5) : 1);
-  const wantedBytes = neededBytes + (setup === "air" ? (listParts - 1) * 2 * AirLimit.ListBytes : 0);
+  const wantedBytes = neededBytes + (setup === "air" ? (listParts - 1) * 2 * CollectBytes.AirList : 0);
   return Math.min(LIMITS.moteMemoryBytes, Math.max(USUAL_MEMORY_BYTES, 2 ** Math.ceil(Math.log2(wantedBytes))));
 }
 
@@ -47,7 +49,7 @@ function gatewayMemoryBytes(scenario: Scenario, { nodeCount, routes }: Network):
   let bytes = 2 ** 18 + 1400 * nodeCount + stops * (80 + 12 * plans) + 40 * nodeCount * periods;
   if (scenario.scheduler === "tdma")
     bytes +=
-      nodeCount * (800 + (4 * nodeCount) / scenario.period + periods * (100 + 400 * plans)) + 16 * stops * periods;
+      nodeCount * (800 + (8 * nodeCount) / scenario.period + periods * (100 + 400 * plans)) + 16 * stops * periods;
   if (scenario.scheduler === "dsf" || scenario.scheduler === "ddf") bytes += 270 * nodeCount * (plans + 1);
   const rounded = Math.max(LEAST_GATEWAY_BYTES, 4 ** Math.ceil(Math.log2(bytes / 0.85) / 2));
   if (rounded <= LIMITS.gatewayMemoryBytes) return rounded;

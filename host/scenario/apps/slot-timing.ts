@@ -1,7 +1,7 @@
 import { Turn } from "../../../firmware/abi/planner.js";
 import { InputError } from "../../kernel/errors.js";
 import { PROFILES } from "../../radio/profiles.js";
-import { exchangeTicksOf, LONGEST_PAYLOAD_BYTES, ticksIn } from "../mote-config.js";
+import { exchangeTicksOf, longestBeaconBytesOf, ticksIn } from "../mote-config.js";
 import type { Scenario } from "../scenario.js";
 import { precisionTicksOf } from "./sync-setup.js";
 
@@ -38,7 +38,7 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   const slotTicks = Math.round(scenario.slot * tickHz);
   const guardTicks = Math.round(scenario.guard_s * tickHz);
   const backoffTicks = Math.ceil(ticksIn(firstMinNs + firstSteps * stepNs, scenario));
-  const longestTicks = exchangeTicksOf(scenario, LONGEST_PAYLOAD_BYTES);
+  const longestTicks = exchangeTicksOf(scenario, longestBeaconBytesOf(scenario));
   const isTdma = scenario.scheduler === "tdma";
   const quietFor = (beacons: number): number => 2 * (backoffTicks + beacons * longestTicks);
   const quietTicks =
@@ -46,7 +46,10 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
       ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
       : backoffTicks;
   const cells = cellTicksOf(scenario);
-  const neededTicks = 2 * guardTicks + quietTicks + (isTdma ? 8 * cells.soloCellTicks : backoffTicks + longestTicks);
+  const neededTicks =
+    2 * guardTicks +
+    quietTicks +
+    (isTdma ? 8 * cells.soloCellTicks : backoffTicks + Math.max(longestTicks, exchangeTicksOf(scenario)));
   if (slotTicks < neededTicks) {
     throw new InputError(
       `a slot of ${scenario.slot} s is too short: two guards, the beacons' turn and the least data need ${(neededTicks / tickHz).toFixed(4)} s. Lengthen slot or shorten guard_s`,
