@@ -22,7 +22,7 @@ function keyTable(keys) {
     ["Key", "Meaning", "Takes", "Default"],
     keys.map(([name, key]) => [
       `\`${key.flag === undefined ? "" : "--"}${name}\``,
-      key.description + (key.apps === undefined ? "" : ` (${key.apps.join(", ")})`),
+      key.description + (key.usedBy === undefined ? "" : ` (${key.usedBy.join(", ")})`),
       describeValues(key),
       describeDefault(key) ?? "",
     ]),
@@ -36,7 +36,7 @@ test("docs/scenario.md lists the schema's keys", async () => {
   const events = Object.entries(EVENT_FIELDS).map(([type, fields]) => [type, ...fields.map((list) => list.join(", "))]);
   const sections = [
     "## Keys",
-    "A key shown with `--` is also a flag. An app in brackets is the only one that uses the key.",
+    'A key shown with `--` is also a flag. Brackets name the only apps, traffic or MACs that use a key; "beacons" stands for `collect` with a sync protocol.',
     keyTable([...KEYS]),
     "## Entries of `motes`",
     entriesOf("motes"),

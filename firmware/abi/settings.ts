@@ -86,6 +86,26 @@ export enum Setting {
   /** The gateway has room for the addresses below this. */
   RosterSize,
 
+  /** Steady traffic: this mote's readings, as firmware/abi/readings.ts spaces them. */
+  ReadingCount,
+  ReadingSeed,
+  IsPoisson,
+  IntervalTicksLow,
+  IntervalTicksHigh,
+
+  /** The mote's sink if that listens all that it can, being on the mains; otherwise the broadcast address. */
+  AwakeSink,
+  /** How long a receiver waits for a frame: from the start of its slot, or from sensing a strobe. */
+  ListenTicks,
+  /** `lpl` and `ri`: the mean time between wake-ups, and the power that counts as a frame on the air. */
+  WakeIntervalTicks,
+  WakeDbm,
+  /** `lpl`: a check of the channel is so many samples, this far apart. */
+  CheckSamples,
+  CheckStepTicks,
+  /** `ri`: a busy channel for this long, with no frame to show for it, was a collision. */
+  CollisionTicks,
+
   Count,
 }
 

@@ -13,4 +13,6 @@ export enum Dispatch {
   Poll = 0x35,
   /** A message of the set-up's own. */
   Message = 0x36,
+  /** A receiver is awake. The back-off window for those that answer, in steps (1) */
+  Invitation = 0x37,
 }

@@ -39,12 +39,16 @@ function writeHeader(to: u32, dispatch: Dispatch): void {
 
 /** A beacon to one neighbour is a check: its ack shows that the link works both ways. */
 export function sendBeacon(to: u32, slot: u32, until: LocalTicks): void {
-  beaconSlot = slot;
-  writeHeader(to, Dispatch.Beacon);
+  beginBeacon(to, slot);
   csma.send(0, CHECK_RETRIES, until, finishBeacon, onBeaconOutcome);
 }
 
-function finishBeacon(): void {
+export function beginBeacon(to: u32, slot: u32): void {
+  beaconSlot = slot;
+  writeHeader(to, Dispatch.Beacon);
+}
+
+export function finishBeacon(): void {
   const isBroadcast = frame.destinationOf(csma.outgoing) === frame.BROADCAST;
   writeU16(frame.bodyOf(csma.outgoing), hal.config(Setting.WakeSlot));
   setup.writeHeader(csma.outgoing + usize(HEADER_OFFSET), isBroadcast);

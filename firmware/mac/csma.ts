@@ -82,6 +82,11 @@ export function setFrame(length: i32, stampAt: i32): void {
   stampOffset = stampAt;
 }
 
+/** The frame as it stands, with no back-off. False if the radio is busy. */
+export function transmit(): bool {
+  return hal.radioSend(outgoing, frameLength, stampOffset) === RadioStatus.Ok;
+}
+
 /** The longest that a first try waits for the channel when nobody else wants it. */
 export function firstBackoffTicks(): i64 {
   return i64(firstMinTicks) + ((i64(firstSteps) * i64(stepQ16)) >> 16);
@@ -124,7 +129,7 @@ function onBackoffEnd(): void {
   }
   if (hal.radioClear()) {
     finishFrame();
-    if (hal.radioSend(outgoing, frameLength, stampOffset) === RadioStatus.Ok) return;
+    if (transmit()) return;
   }
   if (++busySamples === busyLimit) {
     failTry(Outcome.ChannelBusy);

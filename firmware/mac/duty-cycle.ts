@@ -1,4 +1,4 @@
-// What the slotted MACs share: when the set-up has the radio, when the mote has joined, and when beacons go.
+// What the MACs share: when the set-up has the radio, when the mote has joined, and when beacons go.
 // Neighbours share no broadcast slot, so a beacon becomes a copy in each slot in which it has listeners.
 //
 //   | guard | quiet: urgent beacons, then checks | data | guard |
@@ -12,7 +12,7 @@ import { createTimer, startTimer } from "../os/timer";
 import { listeningSlotFrom, NO_SLOT } from "../schedule/slots";
 import * as setup from "../setup/selected";
 import { hasRoute } from "../setup/selected";
-import { Beacon, Mode, Urgency } from "../setup/types";
+import { Beacon, Mode, NOBODY, Urgency } from "../setup/types";
 import * as networkClock from "../sync/network-clock";
 import * as sync from "../sync/selected";
 import { owedSlot } from "../sync/selected";
@@ -29,6 +29,8 @@ let onJoined: () => void = (): void => {};
 let hasJoined: bool = false;
 /** How far into a slot its owner listens. */
 let listeningTicks: i64 = 0;
+/** This mote listens on until then, within its own slot. */
+let lingersUntil: grid.GridTicks = 0;
 let firstBeaconSlot: u32 = 0;
 let isBeaconStale: bool = true;
 let beaconAt: grid.GridTicks = NEVER;
@@ -128,12 +130,27 @@ export function sendBeacon(): void {
   control.sendBeacon(to, beacon.slot, grid.toLocal(beaconsCloseAt(beacon.slot)));
 }
 
+/**
+ * For a MAC whose broadcasts reach every neighbour, the copy in the mote's own slot is enough. Returns whom the
+ * beacon that is due goes to, or `NOBODY`.
+ */
+export function takeBeacon(): u32 {
+  firstBeaconSlot = beacon.slot + 1;
+  if (beacon.urgency === Urgency.Check && grid.phaseOf(beacon.slot) !== grid.wakeSlot) return beacon.listener;
+  return grid.phaseOf(beacon.slot) === grid.wakeSlot ? BROADCAST : NOBODY;
+}
+
+export function lingerUntil(time: grid.GridTicks): void {
+  lingersUntil = max(lingersUntil, time);
+}
+
 /** Listens or sleeps as the time asks, and has `step` called again by `until`. */
 export function waitUntil(time: grid.GridTicks, slot: u32, until: grid.GridTicks): void {
-  const isOver = time - grid.startOf(slot) >= listeningTicks;
+  const ticks = max(listeningTicks, min(lingersUntil - grid.startOf(slot), grid.slotTicks));
+  const isOver = time - grid.startOf(slot) >= ticks;
   const opensAt = grid.startOf(listeningSlotFrom(isOver ? slot + 1 : slot, grid.wakeSlot, grid.period));
   idle(time >= opensAt);
-  stepAt(grid.toLocal(min(until, time >= opensAt ? opensAt + listeningTicks : opensAt)));
+  stepAt(grid.toLocal(min(until, time >= opensAt ? opensAt + ticks : opensAt)));
 }
 
 export function stepAt(local: LocalTicks): void {

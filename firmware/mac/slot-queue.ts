@@ -2,6 +2,7 @@
 // first served, so that picking the next frame costs nothing.
 
 import { Hop, Route } from "../routing/hop";
+import { IS_STEADY } from "../routing/rounds";
 import * as routing from "../routing/selected";
 import { listeningSlotFrom, NO_SLOT } from "../schedule/slots";
 import { NOBODY } from "../setup/types";
@@ -18,7 +19,7 @@ let readySlot: u32 = 1;
 let earliestWaitingSlot: u32 = NO_SLOT;
 
 /** Finds the record its next hop. `failedHop` is one that it has just run out of retries on, or `NOBODY`. */
-export function route(address: usize, failedHop: u32): Route {
+export function route(address: usize, failedHop: u32, isOverdue: bool = false): Route {
   const record = recordAt(address);
   const failures = u32(record.marks) / u32(Mark.FailedHop);
   const found = routing.findHop(
@@ -31,7 +32,9 @@ export function route(address: usize, failedHop: u32): Route {
   );
   if (found === Route.None) return found;
   record.sendSlot =
-    found === Route.NotYet ? NO_SLOT : listeningSlotFrom(max(hop.dueSlot, readySlot), hop.wakeSlot, period);
+    found === Route.NotYet
+      ? NO_SLOT
+      : listeningSlotFrom(max(isOverdue ? 0 : hop.dueSlot, readySlot), hop.wakeSlot, period);
   if (record.nextHop !== hop.address || failedHop !== NOBODY) record.failedTries = 0;
   record.nextHop = u16(hop.address);
   return found;
@@ -50,8 +53,8 @@ export function file(address: usize): void {
 function fileChain(first: usize, routesAll: bool): void {
   for (let address = first; address !== 0; ) {
     const next = recordAt(address).next;
-    const keepsRoute = !routesAll && recordAt(address).sendSlot >= readySlot;
-    if (keepsRoute || route(address, NOBODY) !== Route.None) file(address);
+    const isOverdue = recordAt(address).sendSlot < readySlot;
+    if ((!routesAll && !isOverdue) || route(address, NOBODY, IS_STEADY && isOverdue) !== Route.None) file(address);
     else data.finish(address, Outcome.NoRoute);
     address = next;
   }

@@ -13,6 +13,7 @@ import * as buffer from "./buffer";
 import * as csma from "./csma";
 import * as data from "./data";
 import * as dutyCycle from "./duty-cycle";
+import * as earlySleep from "./early-sleep";
 import * as grid from "./slot-grid";
 import * as queue from "./slot-queue";
 import { Outcome } from "./types";
@@ -22,6 +23,8 @@ export { onSendDone } from "./csma";
 export const SKIPS_OLD_ROUNDS: bool = false;
 
 const exchangeTicks: i64 = hal.config(Setting.ExchangeTicks);
+/** Of the packet on the air, in earlier slots, where those should not widen its back-off. */
+let earlierTries: u32 = 0;
 let routesSeen: u32 = 0;
 // The app may hand over a packet while the queue is being worked on.
 let isFiling: bool = false;
@@ -32,7 +35,7 @@ export function start(
   onOutcome: (packet: usize, own: bool, outcome: Outcome) => void,
 ): void {
   data.start(onPacket, onOutcome);
-  dutyCycle.start(step, onJoined, grid.slotTicks);
+  dutyCycle.start(step, onJoined, earlySleep.listenTicks);
 }
 
 export function enqueue(packet: usize, own: bool): bool {
@@ -50,6 +53,7 @@ export function onReceive(length: i32): void {
     dutyCycle.receive(length);
     return;
   }
+  if (earlySleep.isOn) earlySleep.noteFrame();
   if (data.receiveStamp()) step();
   data.receivePacket();
 }
@@ -63,6 +67,11 @@ function step(): void {
   isFiling = true;
   queue.advanceTo(time < closesAt ? slot : slot + 1, routesSeen !== setup.routeChanges());
   routesSeen = setup.routeChanges();
+  if (earlySleep.isOn) {
+    earlySleep.noteSlot(slot);
+    if (queue.nextSendSlot() === slot && time >= earlySleep.awakeUntil(queue.head().nextHop, slot))
+      queue.advanceTo(slot + 1, false);
+  }
   isFiling = false;
 
   const dataSlot = queue.nextSendSlot();
@@ -70,20 +79,22 @@ function step(): void {
   if (buffer.stampsRideOnData && dataSlot === slot && dutyCycle.skipBeaconOnlyFor(queue.head().nextHop, slot)) {
     beaconAt = dutyCycle.nextBeaconAt(time, slot);
   }
-  const dataAt = dataSlot === NO_SLOT ? NEVER : grid.startOf(dataSlot) + grid.guardTicks + grid.quietTicks;
+  let dataAt = dataSlot === NO_SLOT ? NEVER : grid.startOf(dataSlot) + grid.guardTicks + grid.quietTicks;
+  if (earlySleep.isOn && dataSlot === slot) dataAt += earlySleep.delayTicks(queue.head().nextHop, slot);
   if (beaconAt <= time) dutyCycle.sendBeacon();
-  else if (dataAt <= time) sendPacket(grid.toLocal(closesAt));
+  else if (dataAt <= time) sendPacket(slot, closesAt);
   else dutyCycle.waitUntil(time, slot, min(beaconAt, dataAt));
 }
 
-function sendPacket(until: i64): void {
+function sendPacket(slot: u32, closesAt: grid.GridTicks): void {
   const record = queue.head();
+  earlierTries = earlySleep.isOn ? record.failedTries : 0;
   hal.radioListen();
   data.writeFrame(record, record.nextHop);
   csma.send(
-    record.failedTries,
-    csma.retries,
-    until,
+    record.failedTries - earlierTries,
+    csma.retries - earlierTries,
+    grid.toLocal(earlySleep.isOn ? min(closesAt, earlySleep.retriesUntil(record.nextHop, slot)) : closesAt),
     (): void => csma.setFrame(data.frameBytes, data.stampFrame()),
     onFrameOutcome,
   );
@@ -91,7 +102,8 @@ function sendPacket(until: i64): void {
 
 function onFrameOutcome(outcome: Outcome): void {
   const record = queue.head();
-  record.failedTries = u16(csma.failedTries);
+  record.failedTries = u16(earlierTries + csma.failedTries);
+  if (earlySleep.isOn && outcome === Outcome.Sent) earlySleep.noteAck();
   if (outcome !== Outcome.Deferred) {
     setup.noteExchange(record.nextHop, grid.phaseOf(record.sendSlot), outcome === Outcome.Sent);
     isFiling = true;

@@ -13,7 +13,7 @@ import { originOf } from "../frame/packet";
 import * as hal from "../hal";
 import { readU32, writeU32 } from "../os/bytes";
 import { fromCounter, LocalTicks, NEVER, now, toCounter } from "../os/clock";
-import { roundOf } from "../routing/rounds";
+import { IS_STEADY, roundOf } from "../routing/rounds";
 import * as routing from "../routing/selected";
 import * as setup from "../setup/selected";
 import * as buffer from "./buffer";
@@ -32,6 +32,8 @@ const POLL_BYTES: i32 = frame.BODY_OFFSET + 5;
 const CELLS_PER_POLL: i32 = 3;
 const REPEATED_POLLS: i32 = 12;
 const SILENT_CELLS_TO_SLEEP: i64 = 6;
+// With steady traffic many turns are empty, so a receiver gives up after its second poll.
+const CELLS_OF_AN_EMPTY_TURN: i32 = CELLS_PER_POLL + 3;
 
 const queue = changetype<buffer.RecordList>(memory.data(offsetof<buffer.RecordList>(), 4));
 let hasOwnPacket: bool = false;
@@ -111,7 +113,7 @@ export function onSendDone(acked: bool): void {
   }
   if (acked && sending !== 0) {
     // Packets left from an earlier round are extra to the plan. Counted, they would make the next ones late in turn.
-    if (packetRound() === turn.round()) framesMoved++;
+    if (IS_STEADY || packetRound() === turn.round()) framesMoved++;
     if (sending === buffer.ownRecord) hasOwnPacket = false;
     else queue.removeAfter(beforeSending);
     data.finish(sending, Outcome.Sent);
@@ -170,7 +172,8 @@ function endTurn(): void {
   const round = turn.round();
   if (!turn.has(TurnFlag.Receives)) {
     if (!turn.has(TurnFlag.HasOrigin)) shortfall = max(0, shortfall + turn.quota - framesMoved);
-    setup.noteExchange(turn.receiver, grid.phaseOf(turn.slot), wasPolled());
+    if (!IS_STEADY || wasPolled() || pickRecord())
+      setup.noteExchange(turn.receiver, grid.phaseOf(turn.slot), wasPolled());
   }
   turn.advance();
   if (turn.round() !== round) shortfall = 0;
@@ -205,7 +208,8 @@ function serveAsReceiver(): bool {
   // A quarter of a cell lets the last frame end.
   const lag = turn.cellTicks >> 2;
   let endsAt = startOfCell(turn.cells + 1) + lag;
-  if (framesMoved >= max(turn.quota, 1))
+  if (IS_STEADY && framesMoved === 0) endsAt = min(endsAt, startOfCell(CELLS_OF_AN_EMPTY_TURN * turn.lanes) + lag);
+  else if (IS_STEADY || framesMoved >= max(turn.quota, 1))
     endsAt = min(endsAt, lastHeardAt + SILENT_CELLS_TO_SLEEP * i64(turn.lanes) * turn.cellTicks);
   // A radio that sleeps sends no acks, so the senders keep what there is no room for.
   if (local >= endsAt || (buffer.isFull() && !turn.has(TurnFlag.Ends))) return false;
@@ -239,6 +243,12 @@ function serveAsSender(time: grid.GridTicks): bool {
   if (!wasPolled()) {
     const endsAt = turn.startsAt + turn.lengthTicks() + grid.guardTicks;
     if (time >= endsAt) return false;
+    if (IS_STEADY && !pickRecord()) {
+      // A packet may yet come in the turn before this one.
+      if (time >= turn.startsAt) return false;
+      dutyCycle.waitUntil(time, grid.slotAt(time), turn.startsAt);
+      return true;
+    }
     hal.radioListen();
     dutyCycle.stepAt(grid.toLocal(endsAt));
     return true;
@@ -246,8 +256,8 @@ function serveAsSender(time: grid.GridTicks): bool {
   const local = now();
   nextCell = max(nextCell, 1);
   while (laneOf(nextCell) !== i32(turn.has(TurnFlag.IsSecond)) || startOfCell(nextCell) < local - 1) nextCell++;
-  // A sink needs no room, so spare cells may as well be used.
-  const hasQuota = framesMoved < turn.quota + shortfall || turn.has(TurnFlag.Ends);
+  // A sink needs no room, so spare cells may as well be used. Readings come in bunches, and need them.
+  const hasQuota = IS_STEADY || framesMoved < turn.quota + shortfall || turn.has(TurnFlag.Ends);
   if (nextCell > turn.cells || !hasQuota || !pickRecord()) return false;
   hal.radioListen();
   if (local >= startOfCell(nextCell)) {

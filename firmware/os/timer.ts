@@ -6,7 +6,7 @@ import { LocalTicks, NEVER, now, toCounter } from "./clock";
 
 export type Timer = usize;
 
-const MAX_TIMERS: i32 = 8;
+const MAX_TIMERS: i32 = 9;
 const TIMER_BYTES: usize = 16;
 const HANDLER_OFFSET: usize = 8;
 // Even an idle mote wakes this often, or it would miss a wrap of the counter.

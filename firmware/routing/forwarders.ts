@@ -7,7 +7,7 @@ import * as setup from "../setup/selected";
 import { hasRoute, planWord } from "../setup/selected";
 import { NOBODY } from "../setup/types";
 import { Hop, Route } from "./hop";
-import { deadlineSlots, isSink, planCount, roundOf } from "./rounds";
+import { deadlineSlots, IS_STEADY, isSink, planCount, roundOf } from "./rounds";
 
 export function endsHere(_origin: u32): bool {
   return isSink;
@@ -28,7 +28,8 @@ export function findHop(
   const round = roundOf(packet);
   hop.dueSlot = max(fromSlot, round * deadlineSlots + 1);
   let set = 0;
-  for (let skipped = isFromHere ? 1 + (round % planCount) : 0; skipped > 0; skipped--) set += 1 + i32(planWord(set));
+  for (let skipped = isFromHere && !IS_STEADY ? 1 + (round % planCount) : 0; skipped > 0; skipped--)
+    set += 1 + i32(planWord(set));
   const count = i32(planWord(set));
   if (count === 0 || set + count >= setup.planWords()) {
     hop.set(setup.parentHop());

@@ -1,11 +1,15 @@
 // Each origin's packets have a next hop and a due slot.
 
+import { Planner } from "../abi/planner";
+import { Setting } from "../abi/settings";
 import { originOf } from "../frame/packet";
+import * as hal from "../hal";
+import { listeningSlotFrom } from "../schedule/slots";
 import * as setup from "../setup/selected";
 import { hasRoute, planWord } from "../setup/selected";
 import { NOBODY } from "../setup/types";
 import { Hop, Route } from "./hop";
-import { deadlineSlots, goesToSink, isSink, ownAddress, planCount, roundOf } from "./rounds";
+import { deadlineSlots, goesToSink, IS_STEADY, isSink, ownAddress, planCount, roundOf } from "./rounds";
 
 const entryWords: i32 = 2 + i32(planCount);
 
@@ -40,7 +44,7 @@ export function carries(origin: u32): bool {
 export function findHop(
   packet: usize,
   isFromHere: bool,
-  _fromSlot: u32,
+  fromSlot: u32,
   failedHop: u32,
   _failures: u32,
   hop: Hop,
@@ -50,6 +54,11 @@ export function findHop(
   const entry = find(originOf(packet));
   // What the plan does not know of goes best-effort.
   hop.dueSlot = round * deadlineSlots + (entry < 0 ? 1 : planWord(entry + 2 + i32(round % planCount)));
+  if (IS_STEADY) {
+    // Readings go in the planned slot of whichever round comes next. As early as possible is at once.
+    const isPlanned = entry >= 0 && hal.config(Setting.Planner) !== Planner.Bst;
+    hop.dueSlot = isPlanned ? listeningSlotFrom(fromSlot, hop.dueSlot, deadlineSlots) : fromSlot;
+  }
   if (followsParent()) {
     // A parent may have changed since the plan was made.
     hop.set(setup.parentHop());

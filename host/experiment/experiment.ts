@@ -4,8 +4,9 @@ import { LIMITS } from "../kernel/limits.js";
 import { APPS } from "../scenario/apps/index.js";
 import { KEYS, type KeySchema } from "../scenario/keys.js";
 import type { Row } from "../scenario/row.js";
-import { describeBadValue, isUsedBy, resolveScenario, type Scenario, unusedSettings } from "../scenario/scenario.js";
+import { describeBadValue, resolveScenario, type Scenario } from "../scenario/scenario.js";
 import { coerce, mapPaths, nest, type Setting, type Settings, settingError, valueAt } from "../scenario/settings.js";
+import { isUsedBy, unusedSettings } from "../scenario/traits.js";
 
 const SEEDS: KeySchema = {
   type: "integer",
@@ -127,7 +128,9 @@ export class Experiment {
     ]);
     const { app, scheduler, nodes, packets, deadline, buffer, seed } = row;
     const inputs = { app, scheduler, nodes, packets, deadline, buffer, seed };
-    return { ...inputs, ...Object.fromEntries(varied), ...row };
+    // Also where this run ignores the key: otherwise a summary would pool its copies as if they were more seeds.
+    const settings = Object.fromEntries(varied);
+    return { ...inputs, ...settings, ...row, ...settings };
   }
 
   *points(): Generator<Scenario> {
@@ -136,12 +139,8 @@ export class Experiment {
 
   /** Refuses a sweep with a point that cannot run, before any time is spent on it. Returns warnings. */
   check(): string[] {
-    const apps = new Set<string>();
-    for (const scenario of this.points()) {
-      APPS[scenario.app].check(scenario);
-      apps.add(scenario.app);
-    }
-    return unusedSettings(this.settings, [...apps]);
+    for (const scenario of this.points()) APPS[scenario.app].check(scenario);
+    return unusedSettings(this.settings, this.points());
   }
 
   /** The settings that repeat this sweep, with every default that all its points share filled in. */
@@ -150,7 +149,7 @@ export class Experiment {
     for (const scenario of this.points()) {
       for (const [key, values] of valuesByKey) {
         const value = valueAt(scenario, key);
-        if (isUsedBy(key, scenario.app) || this.variedKeys.includes(key)) values.set(JSON.stringify(value), value);
+        if (isUsedBy(key, scenario) || this.variedKeys.includes(key)) values.set(JSON.stringify(value), value);
       }
     }
     const countsFromOne = this.seeds.every((seed, index) => seed === index + 1);

@@ -1,7 +1,8 @@
 import type { Resources } from "../scenario/resources.js";
 import { type Row, rowOf } from "../scenario/row.js";
-import { resolveScenario, type Scenario, unusedSettings } from "../scenario/scenario.js";
+import { resolveScenario, type Scenario } from "../scenario/scenario.js";
 import type { Settings } from "../scenario/settings.js";
+import { unusedSettings } from "../scenario/traits.js";
 import { warningsAfter, warningsOf } from "../scenario/warnings.js";
 import { createWorld, runToEnd, type World } from "../scenario/world.js";
 
@@ -19,7 +20,7 @@ export async function worldFromScenario(
 
 export function worldFromSettings(settings: Settings, resources: Resources, onWarning: WarningHandler): Promise<World> {
   const scenario = resolveScenario(settings);
-  for (const warning of unusedSettings(settings, [scenario.app])) onWarning(warning);
+  for (const warning of unusedSettings(settings, [scenario])) onWarning(warning);
   return worldFromScenario(scenario, resources, onWarning);
 }
 

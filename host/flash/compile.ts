@@ -9,7 +9,7 @@ import { seal } from "./seal.js";
 export interface CompileOptions {
   /** The mote's linear memory; 0 for a module that the host sizes to its problem. */
   readonly memoryBytes: number;
-  /** By layer (`mac`, `sync`, `setup`, `routing`), the file of that folder which its `selected.ts` stands for. */
+  /** By layer (`mac`, `sync`, `setup`, `routing`, `traffic`), the file of that folder which its `selected.ts` stands for. */
   readonly layers?: Readonly<Record<string, string>>;
   /** Keeps assertions and names, so that an abort gives its file and line. Not flashable. */
   readonly debug?: boolean;
@@ -31,6 +31,7 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
   const flags = ["--baseDir", baseDirectory, "--outFile", "image.wasm", "--noColors"];
   flags.push("--config", relative(baseDirectory, join(PACKAGE_ROOT, "asconfig.json")));
   flags.push("--target", debug ? "debug" : "release", "--use", `MEMORY_BYTES=${memoryBytes}`);
+  flags.push("--use", `STEADY_TRAFFIC=${Number(layers.traffic === "steady")}`);
   // Set-up over the air takes most of a mote's budget, so there size counts for more than speed.
   if (layers.setup === "air" && memoryBytes <= LIMITS.moteMemoryBytes) flags.push("--shrinkLevel", "2");
   // This only checks the static data, and must be under one page.

@@ -8,7 +8,7 @@ import { BUILD_DIGEST_FILE, buildDigest, sha256, writeWhole } from "./store.js";
 
 const collecting = (layers: Record<string, string>): BundledSpec => ({
   app: "collect",
-  layers: { mac: "slot", sync: "pulse", setup: "preloaded", routing: "tasks", ...layers },
+  layers: { mac: "slot", sync: "pulse", setup: "preloaded", routing: "tasks", traffic: "tasks", ...layers },
   memoryBytes: 8192,
 });
 
@@ -18,6 +18,8 @@ const COMMON_IMAGES: BundledSpec[] = [
   { app: "saturate", memoryBytes: 1024 },
   collecting({}),
   collecting({ mac: "tdma", routing: "turns" }),
+  collecting({ traffic: "steady" }),
+  ...["always-on", "lpl", "ri"].map((mac) => collecting({ mac, sync: "none", traffic: "steady" })),
 ];
 
 async function digestOfSources(): Promise<string> {

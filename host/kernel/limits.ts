@@ -13,6 +13,7 @@ export const LIMITS = {
   /** Whole nanoseconds stay exact in a double for a little longer than this. */
   runSeconds: 104 * 86_400,
   packetsPerNode: 2 ** 31 - 1,
+  readings: 100_000_000,
   pathStops: 20_000_000,
   sagCells: 20_000_000,
   deadlineSlots: 1_000_000_000,

@@ -33,13 +33,13 @@ export class Batteries {
     return this.emptiedAtNs.has(node);
   }
 
-  /** When it emptied, or would at its mean working current. Undefined on the mains, or while the mote is down. */
+  /** When it emptied, or would at its mean steady current. Undefined on the mains, or while the mote is down. */
   lifetimeS(node: number): number | undefined {
     const emptiedNs = this.emptiedAtNs.get(node);
     if (emptiedNs !== undefined) return emptiedNs / NS_PER_SECOND;
     const { nowNs } = this.motes.world.kernel;
     const usedMc = this.meter.totalMc(node);
-    const { chargeMc, poweredNs } = this.meter.workingUsageOf(node);
+    const { chargeMc, poweredNs } = this.meter.steadyUsageOf(node);
     const lifetimeS = (nowNs + ((this.capacityMc[node] - usedMc) / chargeMc) * poweredNs) / NS_PER_SECOND;
     return this.motes.all[node].isPowered && Number.isFinite(lifetimeS) ? lifetimeS : undefined;
   }

@@ -13,6 +13,7 @@ export interface StateTimes {
 
 export interface Usage {
   readonly chargeMc: number;
+  readonly elapsedNs: number;
   readonly poweredNs: number;
   readonly radioOnNs: number;
 }
@@ -27,11 +28,23 @@ const SINCE_NS = 6;
 const SEND_MA = 7;
 const FIELDS = 8;
 
+function usageBetween(from: Usage | undefined, until: Usage): Usage {
+  if (from === undefined) return until;
+  return {
+    chargeMc: until.chargeMc - from.chargeMc,
+    elapsedNs: until.elapsedNs - from.elapsedNs,
+    poweredNs: until.poweredNs - from.poweredNs,
+    radioOnNs: until.radioOnNs - from.radioOnNs,
+  };
+}
+
 /** Each mote's time and charge in each state. Reading it changes nothing. */
 export class EnergyMeter {
   private readonly fields: Float64Array;
   private readonly state: Uint8Array;
   private setup?: Usage[];
+  private steadyFrom?: Usage[];
+  private steadyUntil?: Usage[];
 
   constructor(
     private readonly kernel: Kernel,
@@ -97,23 +110,40 @@ export class EnergyMeter {
 
   usageOf(node: number): Usage {
     const { off, listen, send } = this.timesNs(node);
-    return { chargeMc: this.totalMc(node), poweredNs: this.kernel.nowNs - off, radioOnNs: listen + send };
+    return {
+      chargeMc: this.totalMc(node),
+      elapsedNs: this.kernel.nowNs,
+      poweredNs: this.kernel.nowNs - off,
+      radioOnNs: listen + send,
+    };
   }
 
   /** What has been used so far is set apart, since it says nothing of how the network runs. */
   endSetup(): void {
-    this.setup = Array.from(this.state, (_, node) => this.usageOf(node));
+    this.setup = this.usages();
+  }
+
+  beginSteady(): void {
+    this.steadyFrom = this.usages();
+  }
+
+  /** Traffic that drains away would make the long run look cheaper than it is. */
+  endSteady(): void {
+    this.steadyUntil = this.usages();
   }
 
   /** Since the set-up, if there was one. */
   workingUsageOf(node: number): Usage {
-    const [all, setup] = [this.usageOf(node), this.setup?.[node]];
-    if (setup === undefined) return all;
-    return {
-      chargeMc: all.chargeMc - setup.chargeMc,
-      poweredNs: all.poweredNs - setup.poweredNs,
-      radioOnNs: all.radioOnNs - setup.radioOnNs,
-    };
+    return usageBetween(this.setup?.[node], this.usageOf(node));
+  }
+
+  /** Of the time that stands for the long run: the working phase, unless a part of it was marked. */
+  steadyUsageOf(node: number): Usage {
+    return usageBetween((this.steadyFrom ?? this.setup)?.[node], this.steadyUntil?.[node] ?? this.usageOf(node));
+  }
+
+  private usages(): Usage[] {
+    return Array.from(this.state, (_, node) => this.usageOf(node));
   }
 
   private openNs(node: number, state: RadioState): number {

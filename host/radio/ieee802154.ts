@@ -180,10 +180,12 @@ export const ieee802154: RadioProfile = {
   },
   // 6.9.9: at most 10 dB above the required sensitivity of -85 dBm.
   defaultCcaDbm: -75,
+  weakestRiseDb: 2,
   // 7.5.1.3.
   frameGapNs: (payloadBytes) =>
     (DATA_HEADER_BYTES + payloadBytes + CHECKSUM_BYTES > SHORT_FRAME_BYTES ? 40 : 12) * SYMBOL_NS,
   airtimeNs: (payloadBytes) => airtimeNs(DATA_HEADER_BYTES + payloadBytes),
+  broadcastAirtimeNs: (payloadBytes) => ieee802154.airtimeNs(payloadBytes),
   exchangeNs: (payloadBytes) => TURNAROUND_NS + airtimeNs(DATA_HEADER_BYTES + payloadBytes) + ACK_WAIT_NS,
   occupiedNs: (payloadBytes) => airtimeNs(DATA_HEADER_BYTES + payloadBytes) + airtimeNs(MIN_FRAME_BYTES),
   spacingNs(payloadBytes) {

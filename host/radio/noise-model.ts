@@ -86,6 +86,7 @@ export class NoiseModel {
   readonly tape: Uint8Array;
   /** The level that only a twentieth of the samples are below. */
   readonly floorDbm: number;
+  readonly medianDbm: number;
   private readonly levels: Uint8Array;
   private readonly averages = new Map<ChanceAtRatios, ((signalAw: number) => number)[]>();
 
@@ -98,7 +99,9 @@ export class NoiseModel {
     this.levels = new Uint8Array(samplesDbm.length);
     for (let index = 0; index < samplesDbm.length; index++) this.levels[index] = Math.round(-2 * samplesDbm[index]);
     this.tape = generateTape(this.levels);
-    this.floorDbm = levelToDbm(this.levels.toSorted()[Math.floor(0.95 * samplesDbm.length)]);
+    const falling = this.levels.toSorted();
+    this.floorDbm = levelToDbm(falling[Math.floor(0.95 * samplesDbm.length)]);
+    this.medianDbm = levelToDbm(falling[samplesDbm.length >> 1]);
   }
 
   /** A frame's chance over the whole trace, by its power. Each value is worked out once for all layouts and runs. */

@@ -17,10 +17,13 @@ export interface Backoff {
 export interface RadioProfile {
   readonly backoff: Backoff;
   readonly defaultCcaDbm: number;
+  /** How far the weakest frame of a usable link lifts the power on the air above the noise. */
+  readonly weakestRiseDb: number;
   /** The pause that a sender makes after a frame that went through. */
   frameGapNs(payloadBytes: number): number;
   /** Of a unicast. */
   airtimeNs(payloadBytes: number): number;
+  broadcastAirtimeNs(payloadBytes: number): number;
   /** From the call to send until the radio is done, at the longest, with an ack requested. */
   exchangeNs(payloadBytes: number): number;
   /** The time that a unicast and its ack are on the air. */

@@ -41,6 +41,7 @@ export function runFacts(row: Row): [string, string][] {
   );
   add("Buffers", row.buffer_mean, (shown) => `${shown} packets on average`);
   add("Frames", row.frames_sent, (shown) => `${shown} sent, ${withCommas(row.frames_received)} received`);
+  add("Wakes", row.wake_interval_s, (shown) => `every ${shown} s`);
   add("Radio on", row.duty_cycle * 100, (shown) => `${shown}% of the time`);
   add(
     "Energy",

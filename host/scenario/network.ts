@@ -43,7 +43,7 @@ export class Network {
   constructor(
     readonly layout: Layout,
     scenario: Scenario,
-    noiseModel: NoiseModel | undefined,
+    private readonly noiseModel: NoiseModel | undefined,
   ) {
     this.labels = layout.labels;
     this.nodeCount = layout.labels.length;
@@ -91,6 +91,10 @@ export class Network {
   get routes(): RouteForest {
     this.knownRoutes ??= new RouteForest(this.quality).growFrom(this.sinks);
     return this.knownRoutes;
+  }
+
+  medianNoiseDbm(node: number): number {
+    return this.noiseModel?.medianDbm ?? this.noiseFloorDbm[node];
   }
 
   cutOffSources(): number[] {

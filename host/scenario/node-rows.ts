@@ -53,8 +53,9 @@ export function nodeRowOf(
   const times = meter.timesNs(node);
   const charges = meter.chargesMc(node);
   const { volts } = meter.hardware;
-  const workedNs = Math.max(0, kernel.nowNs - workload.span.startNs);
-  const working = workedNs === 0 ? { chargeMc: 0, radioOnNs: 0 } : meter.workingUsageOf(node);
+  const hasWorked = kernel.nowNs > workload.span.startNs;
+  const workingMc = hasWorked ? meter.workingUsageOf(node).chargeMc : 0;
+  const steady = meter.steadyUsageOf(node);
   const lifetimeS = batteries.lifetimeS(node);
   return {
     node: network.labels[node],
@@ -70,7 +71,7 @@ export function nodeRowOf(
     yield: generated === 0 ? null : fates.delivered / generated,
     frames_sent: metrics.air.sentBy[node],
     frames_received: motes.radios.receivedCount[node],
-    duty_cycle: workedNs === 0 ? 0 : working.radioOnNs / workedNs,
+    duty_cycle: hasWorked && steady.elapsedNs > 0 ? steady.radioOnNs / steady.elapsedNs : 0,
     off_s: times.off / NS_PER_SECOND,
     sleep_s: times.sleep / NS_PER_SECOND,
     idle_s: times.idle / NS_PER_SECOND,
@@ -81,8 +82,8 @@ export function nodeRowOf(
     listen_mj: charges.listen * volts,
     send_mj: charges.send * volts,
     processor_mj: charges.processor * volts,
-    energy_mj: working.chargeMc * volts,
-    setup_energy_mj: workload.hasJoined === undefined ? null : (meter.totalMc(node) - working.chargeMc) * volts,
+    energy_mj: workingMc * volts,
+    setup_energy_mj: workload.hasJoined === undefined ? null : (meter.totalMc(node) - workingMc) * volts,
     lifetime_days: lifetimeS === undefined ? null : lifetimeS / SECONDS_PER_DAY,
     sync_error_us: metrics.syncError?.meanUs(node) ?? null,
     firmware_hash: shortHash(images[node].hash),
@@ -103,10 +104,10 @@ export interface RoundRow {
 
 /** Empty for an app that has no rounds. */
 export function roundRowsOf({ workload, metrics }: World): RoundRow[] {
-  const { tasks } = workload.offer;
-  if (tasks === undefined) return [];
-  const generated = (tasks.sourcesWithPath.length + tasks.sourcesWithoutPath.length) * tasks.packetsPerRound;
-  return Array.from({ length: tasks.packetsPerSource / tasks.packetsPerRound }, (_, round) => {
+  const { sources, rounds } = workload.offer;
+  if (sources === undefined || rounds === undefined) return [];
+  const generated = (sources.withPath.length + sources.withoutPath.length) * rounds.packetsEach;
+  return Array.from({ length: rounds.count }, (_, round) => {
     const delivered = metrics.deliveredByRound[round] ?? 0;
     return { round: round + 1, generated, delivered, yield: generated === 0 ? null : delivered / generated };
   });

@@ -1,6 +1,7 @@
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { FATES, type FateName } from "./metrics/ledger.js";
 import { type NodeRow, nodeRowsOf } from "./node-rows.js";
+import { isSteady, isUsedBy } from "./traits.js";
 import type { World } from "./world.js";
 
 /** One run's result; docs/results.md defines each column. Null means that it does not apply. */
@@ -22,10 +23,13 @@ export interface Row extends Record<FateName, number> {
   peak_load: number | null;
   proved_optimal: number | null;
   buffer_mean: number | null;
+  latency_mean_s: number | null;
   latency_p50_s: number | null;
   latency_p95_s: number | null;
   worst_node_yield: number | null;
   cut_off_nodes: number;
+  wake_interval_s: number | null;
+  drain_s: number | null;
   joined: number | null;
   setup_s: number | null;
   setup_energy_mj: number | null;
@@ -50,8 +54,8 @@ export function connectedSourcesOf({ network, workload }: World): number[] {
 export function rowOf(world: World): Row {
   const { scenario, network, workload, metrics, kernel } = world;
   const { ledger, latencies, air } = metrics;
-  const { slots, span, hasJoined } = workload;
-  const ifSlotted = <Value>(value: Value): Value | null => (slots === undefined ? null : value);
+  const { slotS, plan, span, hasJoined } = workload;
+  const ifUsed = <Value>(key: string, value: Value): Value | null => (isUsedBy(key, scenario) ? value : null);
   const nodes = nodeRowsOf(world);
   const total = (
     column: FateName | "generated" | "frames_sent" | "frames_received" | "duty_cycle" | "energy_mj",
@@ -71,27 +75,31 @@ export function rowOf(world: World): Row {
 
   return {
     app: scenario.app,
-    scheduler: ifSlotted(scenario.scheduler),
+    scheduler: ifUsed("scheduler", scenario.scheduler),
     nodes: network.nodeCount,
-    packets: ifSlotted(scenario.packets),
-    deadline: ifSlotted(scenario.deadline),
-    buffer: ifSlotted(scenario.buffer),
+    packets: ifUsed("packets", scenario.packets),
+    deadline: isSteady(scenario) ? null : ifUsed("deadline", scenario.deadline),
+    buffer: ifUsed("buffer", scenario.buffer),
     seed: scenario.seed,
     version: world.version,
     firmware_hash: [...new Set(nodes.map((node) => node.firmware_hash))].join("+"),
     generated,
     ...(Object.fromEntries(FATES.map((fate) => [fate, total(fate)])) as Record<FateName, number>),
     yield: generated === 0 ? null : delivered / generated,
-    throughput_pps: delivered === 0 ? 0 : delivered / workedS,
-    ceiling: slots?.ceiling ?? null,
-    delay_slots: delivered === 0 ? null : ifSlotted(metrics.arrivalSlotSum / delivered),
-    peak_load: slots?.plan.peakLoad ?? null,
-    proved_optimal: slots?.plan.isProved === undefined ? null : Number(slots.plan.isProved),
-    buffer_mean: ifSlotted(ledger.meanBuffered(span.startNs) / Math.max(1, network.sources.length)),
+    throughput_pps:
+      delivered === 0 ? 0 : delivered / Math.min(workedS, isSteady(scenario) ? scenario.duration : workedS),
+    ceiling: workload.ceiling ?? null,
+    delay_slots: delivered === 0 || slotS === undefined ? null : metrics.arrivalSlotSum / delivered,
+    peak_load: plan?.peakLoad ?? null,
+    proved_optimal: plan?.isProved === undefined ? null : Number(plan.isProved),
+    buffer_mean: ifUsed("buffer", ledger.meanBuffered(span.startNs) / Math.max(1, network.sources.length)),
+    latency_mean_s: latencies.count === 0 ? null : latencies.sumS / latencies.count,
     latency_p50_s: latencies.percentileS(50),
     latency_p95_s: latencies.percentileS(95),
     worst_node_yield: leastBy("yield")?.yield ?? null,
     cut_off_nodes: workload.cutOff?.nodes.length ?? 0,
+    wake_interval_s: ifUsed("wake", scenario.mac === "slot" ? scenario.period * (slotS ?? 0) : (scenario.wake ?? null)),
+    drain_s: ifUsed("drain", scenario.drain ?? null),
     joined:
       connected.length === 0 ? null : ifAir(connected.filter((node) => hasJoined?.[node]).length / connected.length),
     setup_s: ifAir(Math.min(span.startNs, kernel.nowNs) / NS_PER_SECOND),

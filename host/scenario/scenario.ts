@@ -1,17 +1,23 @@
 import type * as z from "zod";
 import { quote, suggest } from "../kernel/errors.js";
+import { LIMITS } from "../kernel/limits.js";
 import type { Scheduler } from "../planning/planner.js";
 import { PROFILES } from "../radio/profiles.js";
 import { complaintAbout } from "./event-schema.js";
 import { choicesOf, describeValues, KEYS, type KeySchema } from "./keys.js";
 import { scenarioSchema } from "./schema.js";
 import { coerce, nest, type Settings, settingError } from "./settings.js";
+import { isSteady } from "./traits.js";
 
 type Parsed = z.output<typeof scenarioSchema>;
 
 /** Checked, with the defaults filled in. */
 export type Scenario = Parsed & {
   readonly scheduler: Scheduler;
+  readonly period: number;
+  readonly slot: number;
+  readonly sync: NonNullable<Parsed["sync"]>;
+  readonly early_sleep: boolean;
   readonly guard_s: number;
   readonly duration: number;
   readonly csma: Parsed["csma"] & { readonly retries: number; readonly cca_dbm: number };
@@ -100,6 +106,18 @@ function checkConflicts(parsed: Parsed, settings: Settings): void {
     "sinks",
     "setup air builds one tree to one gateway: give one sink, or use setup preloaded",
   );
+  refuseIf(
+    collects && parsed.sync === "ntp" && parsed.ntp.key !== undefined && ["lpl", "ri"].includes(parsed.mac),
+    "mac",
+    `${parsed.mac} repeats a broadcast for a whole wake interval, and keyed ntp takes the copies for replays: leave ntp.key out`,
+  );
+  const { wake, period, slot } = parsed;
+  refuseIf(
+    parsed.mac === "slot" &&
+      Math.abs(((period ?? Number.NaN) * (slot ?? Number.NaN)) / (wake ?? Number.NaN) - 1) > 1e-9,
+    "wake",
+    "under mac slot, wake is period × slot: leave one of the three out",
+  );
   refuseIf(parsed.sink !== undefined, "sinks", "sink and sinks are both given: leave one out");
   for (const [index, event] of parsed.events.entries()) {
     const complaint = complaintAbout(event);
@@ -113,38 +131,51 @@ function checkConflicts(parsed: Parsed, settings: Settings): void {
   );
 }
 
+const USUAL_PERIOD = 20;
+const SHORTEST_USUAL_SLOT_S = 0.1;
+
+/** Under the slot MAC, any two of wake, period and slot give the third. */
+function slotsOf({ mac, wake, period, slot }: Parsed, settings: Settings): Pick<Scenario, "period" | "slot"> {
+  if (mac !== "slot" || wake === undefined) return { period: period ?? USUAL_PERIOD, slot: slot ?? 2 };
+  if (slot === undefined) {
+    const count = period ?? Math.max(1, Math.min(USUAL_PERIOD, Math.floor(wake / SHORTEST_USUAL_SLOT_S + 1e-9)));
+    return { period: count, slot: wake / count };
+  }
+  const count = Math.round(wake / slot);
+  if (Math.abs((count * slot) / wake - 1) <= 1e-9 && count <= LIMITS.periodSlots) return { period: count, slot };
+  throw settingError(
+    settings.get("wake")?.origin,
+    "under mac slot, wake must be a whole number of slots, at most 65,535",
+  );
+}
+
+function usualDurationS(parsed: Parsed): number {
+  if (isSteady(parsed)) return Math.min(Math.max(3600, 10 * parsed.interval), LIMITS.runSeconds / 2);
+  // Time for ftsp to settle across 20 hops before the second half, which is the one measured.
+  return parsed.app === "sync" ? 14_400 : 60;
+}
+
 export function resolveScenario(settings: Settings): Scenario {
   const parsed = parse(settings);
   checkConflicts(parsed, settings);
   const isGenerated = parsed.topology === undefined;
+  const { period, slot } = slotsOf(parsed, settings);
+  const needsNoTime = parsed.app === "collect" && parsed.mac !== "slot" && parsed.setup === "preloaded";
   return {
     ...parsed,
+    period,
+    slot,
+    sync: parsed.sync ?? (needsNoTime ? "none" : "pulse"),
+    early_sleep: parsed.early_sleep ?? isSteady(parsed),
     scheduler: parsed.scheduler ?? (parsed.traffic === "walk" ? "sag" : "sat"),
     nodes: parsed.nodes ?? (isGenerated ? 30 : undefined),
     area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
     // Two crystals 80 ppm apart need three periods to use it up, and by then they know their rates.
-    guard_s: parsed.guard_s ?? Math.min(parsed.slot / 10, Math.max(0.01, (parsed.period * parsed.slot) / 4000)),
-    // Time for ftsp to settle across 20 hops before the second half, which is the one measured.
-    duration: parsed.duration ?? (parsed.app === "sync" ? 14_400 : 60),
+    guard_s: parsed.guard_s ?? Math.min(slot / 10, Math.max(0.01, (period * slot) / 4000)),
+    duration: parsed.duration ?? usualDurationS(parsed),
     csma: {
-      retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : 3),
+      retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : isSteady(parsed) ? 30 : 3),
       cca_dbm: parsed.csma.cca_dbm ?? PROFILES[parsed.radio].defaultCcaDbm,
     },
   };
-}
-
-export function isUsedBy(key: string, app: string): boolean {
-  return KEYS.get(key)?.apps?.includes(app) ?? true;
-}
-
-/** A warning for each setting that none of the apps uses. An unused duration would mislead, so it is refused. */
-export function unusedSettings(settings: Settings, apps: readonly string[]): string[] {
-  const unused = [...settings.keys()].filter((key) => !apps.some((app) => isUsedBy(key, app)));
-  if (unused.includes("duration")) {
-    throw settingError(
-      settings.get("duration")?.origin,
-      "collect runs until its last deadline, not for a duration: set rounds instead",
-    );
-  }
-  return unused.map((key) => `${key} has no effect on app ${apps.join(" or ")}`);
 }

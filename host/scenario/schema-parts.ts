@@ -11,8 +11,8 @@ export interface KeyNotes {
   readonly bundled?: readonly string[];
   /** The default, where that depends on other keys. */
   readonly otherwise?: string;
-  /** Only these apps use it. */
-  readonly apps?: readonly string[];
+  /** Only a scenario with one of these traits uses it; see traits.ts. */
+  readonly usedBy?: readonly string[];
   /** What it takes, where its type does not say that well. */
   readonly takes?: string;
 }

@@ -11,8 +11,12 @@ import { FORMATS } from "../topology/read/formats.js";
 import { eventSchema } from "./event-schema.js";
 import { batteryMah, channel, nodeId, nodeIds, noted, powerDbm, real, whole } from "./schema-parts.js";
 
-const COLLECT = { apps: ["collect"] };
-const SYNCED = { apps: ["collect", "sync"] };
+const COLLECT = { usedBy: ["collect"] };
+const TASKS = { usedBy: ["tasks"] };
+const STEADY = { usedBy: ["steady traffic"] };
+const SLOT_MAC = { usedBy: ["mac slot"] };
+const SLOTS = { usedBy: ["mac slot", "tasks", "beacons"] };
+const SYNCED = { usedBy: ["mac slot", "beacons", "sync"] };
 
 const milliamps = real(0, 1000).optional();
 const FROM_HARDWARE = { otherwise: "the hardware's" };
@@ -42,14 +46,18 @@ export const scenarioSchema = z.strictObject({
   scheduler: noted(z.enum(SCHEDULERS).optional(), "Who picks the slots", {
     flag: "name",
     otherwise: "sat; sag for walks",
-    ...COLLECT,
+    ...SLOT_MAC,
   }),
   nodes: noted(whole(2, LIMITS.nodes).optional(), "Size of a generated network, sink included", {
     flag: "count",
     otherwise: "30",
   }),
-  packets: noted(whole(1, 1_000_000).default(100), "Data rate R: packets per task", { flag: "count", ...COLLECT }),
-  deadline: noted(whole(1, LIMITS.deadlineSlots).default(100), "Deadline D, in slots", { flag: "slots", ...COLLECT }),
+  packets: noted(whole(1, 1_000_000).default(100), "Data rate R: packets per task", { flag: "count", ...TASKS }),
+  deadline: noted(
+    whole(1, LIMITS.deadlineSlots).default(100),
+    "Deadline D, in slots; with steady traffic, the least length of a round",
+    { flag: "slots", usedBy: ["tasks", "mac slot"] },
+  ),
   buffer: noted(whole(0, 3000).default(100), "Relay buffer B, in packets", { flag: "packets", ...COLLECT }),
   seed: noted(whole(0, Number.MAX_SAFE_INTEGER).default(1), "Decides everything random", { flag: "number" }),
 
@@ -111,7 +119,7 @@ export const scenarioSchema = z.strictObject({
   csma: z
     .strictObject({
       retries: noted(whole(0, 65_535).optional(), "Tries after the first, before a packet is dropped", {
-        otherwise: "3; 0 for saturate",
+        otherwise: "3; 30 for steady traffic; 0 for saturate",
       }),
       cca_dbm: noted(whole(-130, 20).optional(), "The channel is clear below this", {
         otherwise: "-72; -75 for ieee802154",
@@ -119,47 +127,83 @@ export const scenarioSchema = z.strictObject({
     })
     .prefault({}),
 
-  traffic: noted(z.enum(["tree", "walk"]).default("tree"), "A task per node: to the sink, or along a random walk", {
-    flag: "name",
-    ...COLLECT,
+  traffic: noted(
+    z.enum(["tree", "walk", "periodic", "poisson"]).default("tree"),
+    "A task per node, to the sink or along a random walk; or steady readings to the sink",
+    {
+      flag: "name",
+      ...COLLECT,
+    },
+  ),
+  interval: noted(real(0.001, LIMITS.runSeconds).default(60), "Mean seconds between one node's readings", {
+    flag: "seconds",
+    ...STEADY,
+  }),
+  drain: noted(real(0, LIMITS.runSeconds).optional(), "Seconds that the last readings get to arrive", {
+    flag: "seconds",
+    otherwise: "3 rounds under mac slot, else at least 60",
+    ...STEADY,
   }),
   rounds: noted(whole(1, 1e8).default(1), "How many times the tasks repeat, one deadline after another", {
     flag: "count",
-    ...COLLECT,
+    ...TASKS,
   }),
-  walk_hops: noted(whole(1, 100).default(4), "Length of a random walk", COLLECT),
+  walk_hops: noted(whole(1, 100).default(4), "Length of a random walk", TASKS),
   hop_limit: noted(whole(0, LIMITS.deadlineSlots).optional(), "P: the most slots that a relay may hold a task", {
     otherwise: "the deadline",
-    ...COLLECT,
+    ...SLOT_MAC,
   }),
   delivery_floor: noted(
     real(0, 1).default(0.99),
     "The chance of delivery that dsf must reach before it saves time",
-    COLLECT,
+    SLOT_MAC,
   ),
   solver_limit_s: noted(
     real(0.01, 86_400).default(DEFAULT_TIME_LIMIT_S),
     "How long optimal may search for each plan",
-    COLLECT,
+    SLOT_MAC,
   ),
   setup: noted(z.enum(["preloaded", "air"]).default("preloaded"), "How motes get their routes and plan", {
     flag: "name",
     ...COLLECT,
   }),
-  mac: noted(z.enum(["slot"]).default("slot"), "The MAC", { flag: "name", ...COLLECT }),
-  period: noted(whole(1, LIMITS.periodSlots).default(20), "Slots per period; a node listens in one", {
-    flag: "slots",
-    ...COLLECT,
+  mac: noted(z.enum(["slot", "csma", "lpl", "ri"]).default("slot"), "The MAC", { flag: "name", ...COLLECT }),
+  wake: noted(real(0.001, 1000).optional(), "Seconds between a receiver's wake-ups", {
+    flag: "seconds",
+    otherwise: "period × slot; the best for the load under lpl and ri",
+    usedBy: ["mac slot", "mac lpl", "mac ri"],
   }),
-  slot: noted(real(0.001, 2000).default(2), "Seconds per slot", { flag: "seconds", ...COLLECT }),
+  wake_dbm: noted(whole(-130, 20).optional(), "A waking mote takes this much power for a frame", {
+    otherwise: "just under the weakest usable frame",
+    usedBy: ["mac lpl", "mac ri"],
+  }),
+  early_sleep: noted(z.boolean().optional(), "A receiver sleeps early in an idle slot; under tdma it always does", {
+    otherwise: "true for steady traffic",
+    ...SLOT_MAC,
+  }),
+  sinks_listen: noted(
+    z.boolean().default(true),
+    "Sinks, being on the mains, never sleep under lpl and ri, and never sleep early",
+    { usedBy: ["mac slot", "mac lpl", "mac ri"] },
+  ),
+  period: noted(whole(1, LIMITS.periodSlots).optional(), "Slots per period; a node listens in one", {
+    flag: "slots",
+    otherwise: "20; fewer for a short wake",
+    ...SLOTS,
+  }),
+  slot: noted(real(0.001, 2000).optional(), "Seconds per slot", {
+    flag: "seconds",
+    otherwise: "2, or wake / period",
+    ...SLOTS,
+  }),
   guard_s: noted(real(0, 1000).optional(), "Senders keep this far from both ends of a slot", {
     otherwise: "a 4,000th of the period; at least 0.01, at most a tenth of the slot",
-    ...COLLECT,
+    ...SLOT_MAC,
   }),
   sync: noted(
-    z.enum(["pulse", "ftsp", "cristian", "berkeley", "ntp", "average", "none"]).default("pulse"),
+    z.enum(["pulse", "ftsp", "cristian", "berkeley", "ntp", "average", "none"]).optional(),
     "Clock synchronisation",
-    { flag: "name", ...SYNCED },
+    { flag: "name", otherwise: "pulse; none for a preloaded MAC without slots", usedBy: ["collect", "sync"] },
   ),
   sync_interval_s: noted(
     real(0.01, 86_400).default(30),
@@ -174,7 +218,7 @@ export const scenarioSchema = z.strictObject({
   sync_target_us: noted(
     real(0.1, 1e9).default(1000),
     "Clocks have converged once all stay this close to the reference",
-    { apps: ["sync"] },
+    { usedBy: ["sync"] },
   ),
   ntp: z
     .strictObject({
@@ -200,7 +244,7 @@ export const scenarioSchema = z.strictObject({
       wander_ppm: noted(real(0, 100).default(0), "How far the drift swings over time, as with temperature"),
       wander_period_s: noted(real(1, 1e8).default(86_400), "The period of that swing"),
       offset_s: noted(real(0, 100).default(0.01), "At boot each clock is off by up to this, either way", {
-        apps: ["sync"],
+        usedBy: ["sync"],
       }),
       jitter_us: noted(real(0, 1000).default(0.5), "Standard deviation of a received frame's timestamp"),
     })
@@ -224,10 +268,10 @@ export const scenarioSchema = z.strictObject({
   events: noted(z.array(eventSchema).default([]), "Crashes, link changes, jammers and movement"),
   move_step_s: noted(real(0.01, 1e6).default(1), "How often the links of moving nodes are worked out again"),
 
-  duration: noted(real(1e-6, LIMITS.runSeconds).optional(), "Simulated seconds, for apps with no deadline", {
+  duration: noted(real(1e-6, LIMITS.runSeconds).optional(), "Simulated seconds, where there is no deadline", {
     flag: "seconds",
-    otherwise: "60; 14400 for sync",
-    apps: ["beacon", "saturate", "sync"],
+    otherwise: "60; 14400 for sync; 3600 or 10 intervals for steady traffic",
+    usedBy: ["beacon", "saturate", "sync", "steady traffic"],
   }),
   firmware: noted(z.string().min(1).optional(), "Your own module, run in place of the app's", {
     flag: "file",

@@ -4,6 +4,7 @@ import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { KEYS } from "./keys.js";
 import { connectedSourcesOf } from "./row.js";
 import { valueAt } from "./settings.js";
+import { isSteady } from "./traits.js";
 import type { World } from "./world.js";
 
 /** The path-loss keys that were changed although this topology has links, or a model, of its own. */
@@ -34,7 +35,7 @@ const CROWDED_TABLES: Partial<Record<Table, (size: number) => string>> = {
 /** What only shows once the run is over. */
 export function warningsAfter(world: World): string[] {
   const { scenario, workload, metrics } = world;
-  const { span, hasJoined, slots } = workload;
+  const { span, hasJoined, plan } = workload;
   const warnings: string[] = [];
   if (span.startNs === Number.POSITIVE_INFINITY) {
     warnings.push(
@@ -68,10 +69,10 @@ export function warningsAfter(world: World): string[] {
       ),
     );
   }
-  const unschedulable = slots?.plan.unschedulable ?? 0;
+  const unschedulable = plan?.unschedulable ?? 0;
   if (unschedulable > 0)
     warnings.push(`no schedule meets the deadline or hop limit for ${unschedulable} of the tasks; they go best-effort`);
-  if (slots?.plan.isProved === false)
+  if (plan?.isProved === false)
     warnings.push("the solver ran out of time, so a lower peak load may exist: raise solver_limit_s");
 
   const endS = span.endNs / NS_PER_SECOND;
@@ -107,6 +108,8 @@ export function warningsOf(world: World): string[] {
       nodesWhere((node) => network.roles[node].utcErrorS !== undefined),
       "a UTC receiver, which only cristian and ntp use",
     );
+  if (isSteady(scenario) && scenario.duration < scenario.interval)
+    warnings.push("duration is under one interval, so some nodes take no reading, and lifetimes come out too long");
   for (const key of overruledLinkKeys(world))
     warnings.push(`${key} has no effect: ${scenario.topology} decides the links`);
   return warnings;

@@ -76,11 +76,13 @@ function hardwareOf({ hardware, energy }: Scenario): Hardware {
   };
 }
 
-export async function createWorld(scenario: Scenario, resources: Resources): Promise<World> {
-  const { seed, clock } = scenario;
-  const app = APPS[scenario.app];
+export async function createWorld(given: Scenario, resources: Resources): Promise<World> {
+  const { seed, clock } = given;
+  const app = APPS[given.app];
+  app.check(given);
+  const network = await createNetwork(given, resources);
+  const scenario = app.fit?.(given, network) ?? given;
   app.check(scenario);
-  const network = await createNetwork(scenario, resources);
   const images = await imagesOf(network, scenario, resources);
   const kernel = new Kernel();
   const trace = new Trace();

@@ -14,7 +14,7 @@ export class LoadRecorder {
 
   constructor(private readonly world: World) {
     const { workload, trace, network } = world;
-    const unitCount = workload.span.workingS / (workload.slots?.slotS ?? 1);
+    const unitCount = workload.span.workingS / (workload.slotS ?? 1);
     this.unitsPerColumn = Math.ceil(unitCount / MAX_COLUMNS - 1e-9);
     this.columnCount = Math.ceil(unitCount / this.unitsPerColumn - 1e-9);
     // Scaled to the run's true length, since slots follow a crystal.
@@ -54,7 +54,7 @@ export class LoadRecorder {
       .map(({ node, frames }) => ({ label: network.labels[node], frames: [...frames] }));
     const { unitsPerColumn, columnCount } = this;
     return {
-      unit: workload.slots === undefined ? "second" : "slot",
+      unit: workload.slotS === undefined ? "second" : "slot",
       unitsPerColumn,
       columnCount,
       loadedNodeCount: this.framesByNode.size,

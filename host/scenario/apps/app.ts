@@ -15,6 +15,8 @@ export interface App {
   image(scenario: Scenario, gatewayOf?: Network): BundledSpec;
   /** Refuses settings that cannot work, before any network is built. */
   check(scenario: Scenario): void;
+  /** Fills in the settings that depend on the network. */
+  fit?(scenario: Scenario, network: Network): Scenario;
   prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload>;
 }
 
@@ -34,7 +36,11 @@ export interface Workload {
   readonly span: Span;
   /** Sources whose packets have nowhere to go, and what to say of them. */
   readonly cutOff?: { readonly nodes: readonly number[]; readonly lack: string };
-  readonly slots?: { readonly plan: PlanFacts; readonly slotS: number; readonly ceiling: number | null };
+  readonly slotS?: number;
+  readonly plan?: PlanFacts;
+  readonly ceiling?: number | null;
+  /** The part of the working phase that stands for the long run, in seconds from its start. */
+  readonly steadyS?: readonly [from: number, until: number];
   readonly clocks?: ClockWatch;
   /** Where the traffic follows one tree. */
   readonly routes?: Tree;

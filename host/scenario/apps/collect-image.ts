@@ -7,6 +7,7 @@ import { LIMITS } from "../../kernel/limits.js";
 import { schedulesTasks } from "../../planning/planner.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
+import { isSteady } from "../traits.js";
 import { planCountOf } from "./tasks.js";
 
 const USUAL_MEMORY_BYTES = 8192;
@@ -61,7 +62,13 @@ function gatewayMemoryBytes(scenario: Scenario, { nodeCount, routes }: Network):
 export function collectImage(scenario: Scenario, gatewayOf?: Network): BundledSpec {
   const { scheduler, sync, setup } = scenario;
   const routing = scheduler === "tdma" ? "turns" : schedulesTasks(scheduler) ? "tasks" : "forwarders";
-  const layers = { mac: scheduler === "tdma" ? "tdma" : scenario.mac, sync, setup, routing };
+  const layers = {
+    mac: scheduler === "tdma" ? "tdma" : scenario.mac === "csma" ? "always-on" : scenario.mac,
+    sync,
+    setup,
+    routing,
+    traffic: isSteady(scenario) ? "steady" : "tasks",
+  };
   if (setup === "air" && gatewayOf !== undefined)
     return { app: "gateway", layers, memoryBytes: gatewayMemoryBytes(scenario, gatewayOf) };
   return { app: "collect", layers, memoryBytes: moteMemoryBytes(scenario) };

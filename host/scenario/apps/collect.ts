@@ -1,20 +1,26 @@
+import { Interface } from "../../../firmware/abi/interface.js";
 import { AirLimit, Setting } from "../../../firmware/abi/settings.js";
 import { InputError, withCommas } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
 import type { Motes } from "../../mote/motes.js";
 import { PLANNERS } from "../../planning/planner.js";
+import { NO_NODE } from "../../planning/routes.js";
 import { MoteConfig } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Resources } from "../resources.js";
 import type { Scenario } from "../scenario.js";
+import { isSteady } from "../traits.js";
 import { longestSetupS, overTheAir } from "./air.js";
 import type { App, PlanFacts, Workload } from "./app.js";
 import { collectImage } from "./collect-image.js";
+import { fitCollect, withOwnScheduler } from "./fit.js";
 import { preloaded } from "./preloaded.js";
+import { checkReadingCount, Readings } from "./readings.js";
 import { type SlotTiming, slotTimingOf } from "./slot-timing.js";
 import { Span } from "./span.js";
 import { checkSyncInterval, followsUtc } from "./sync-setup.js";
 import { ceilingOf, planCountOf, wakeSlotsOf } from "./tasks.js";
+import { checkWakeInterval, configureWaking, wakesUnscheduled } from "./wake-timing.js";
 
 /** What both set-ups start from. */
 export interface Collection {
@@ -47,19 +53,26 @@ function refuseIf(condition: boolean, message: string): void {
   if (condition) throw new InputError(message);
 }
 
-function check(scenario: Scenario): void {
-  const { rounds, deadline, packets, period, scheduler } = scenario;
+function workingS(scenario: Scenario, slotS: number): number {
+  return isSteady(scenario) ? scenario.duration + (scenario.drain ?? 0) : scenario.rounds * scenario.deadline * slotS;
+}
+
+function check(given: Scenario): void {
+  const scenario = withOwnScheduler(given);
+  const { rounds, packets, period, scheduler } = scenario;
   const isAir = scenario.setup === "air";
   collectImage(scenario);
   const { slotS, syncIntervalS } = slotTimingOf(scenario);
   checkSyncInterval(scenario, syncIntervalS);
-  const runS = rounds * deadline * slotS + (isAir ? longestSetupS(scenario.nodes ?? 0) : 0);
+  checkWakeInterval(scenario);
+  if (isSteady(scenario)) checkReadingCount(scenario, scenario.nodes ?? 0);
+  const runS = workingS(scenario, slotS) + (isAir ? longestSetupS(scenario.nodes ?? 0) : 0);
   refuseIf(
     runS > LIMITS.runSeconds,
-    `rounds × deadline × slot is ${withCommas(runS / 86_400)} days, and the longest run is 104 days`,
+    `${isSteady(scenario) ? "duration + drain" : "rounds × deadline × slot"} is ${withCommas(runS / 86_400)} days, and the longest run is 104 days`,
   );
   refuseIf(
-    rounds * packets > LIMITS.packetsPerNode,
+    !isSteady(scenario) && rounds * packets > LIMITS.packetsPerNode,
     `rounds × packets passes the limit of ${withCommas(LIMITS.packetsPerNode)} packets per node`,
   );
   refuseIf(
@@ -84,6 +97,11 @@ function checkPlanSize(scenario: Scenario, { nodeCount }: Network): void {
   );
 }
 
+function awakeSinkOf({ sinks_listen }: Scenario, { routes, sinks }: Network, address: number): number {
+  if (!sinks_listen) return Interface.BroadcastAddress;
+  return routes.root[address] === NO_NODE ? sinks[0] : routes.root[address];
+}
+
 async function prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload> {
   const { packets, deadline, rounds } = scenario;
   const { tick_hz: tickHz } = scenario.clock;
@@ -93,12 +111,18 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
   const roundTicks = deadline * timing.slotTicks;
   const planCount = planCountOf(scenario);
 
+  const isUnslotted = scenario.mac !== "slot";
+  if (isSteady(scenario)) checkReadingCount(scenario, network.nodeCount);
+  const readings = isSteady(scenario) ? new Readings(scenario, network.nodeCount) : undefined;
+  const allTicks = readings === undefined ? rounds * roundTicks : Math.round(workingS(scenario, timing.slotS) * tickHz);
   const configureCommon = (address: number, config: MoteConfig): void => {
     config.set(Setting.SlotTicks, timing.slotTicks);
     config.set(Setting.PeriodSlots, scenario.period);
     config.set(Setting.WakeSlot, wakeSlots[address]);
     config.set(Setting.GuardTicks, timing.guardTicks);
     config.set(Setting.QuietTicks, timing.quietTicks);
+    config.set(Setting.ListenTicks, timing.listenTicks);
+    config.set(Setting.AwakeSink, awakeSinkOf(scenario, network, address));
     config.set(Setting.SoloCellTicks, timing.soloCellTicks);
     config.set(Setting.PairCellTicks, timing.pairCellTicks);
     config.set(Setting.BufferPackets, scenario.buffer);
@@ -110,6 +134,8 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     config.set(Setting.WalkHops, scenario.traffic === "walk" ? scenario.walk_hops : 0);
     config.set(Setting.HopLimitSlots, scenario.hop_limit ?? LIMITS.deadlineSlots);
     config.set(Setting.DeliveryFloorQ16, Math.round(scenario.delivery_floor * 2 ** 16));
+    readings?.configure(address, config);
+    if (wakesUnscheduled(scenario)) configureWaking(scenario, network, address, config);
   };
   const collection: Collection = {
     scenario,
@@ -117,8 +143,8 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     motes,
     timing,
     wakeSlots,
-    span: new Span(0, (rounds * roundTicks) / tickHz),
-    allTicks: rounds * roundTicks,
+    span: new Span(0, allTicks / tickHz),
+    allTicks,
     sinkSettings() {
       const config = new MoteConfig(scenario, network, network.sinks[0], false);
       configureCommon(network.sinks[0], config);
@@ -132,24 +158,38 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
   return {
     offer: {
       isBroadcast: false,
-      tasks: {
-        sourcesWithPath: setup.sourcesWithTask,
-        sourcesWithoutPath: network.sources.filter((source) => !hasTask.has(source)),
-        packetsPerRound: packets,
-        packetsPerSource: rounds * packets,
-        deadlineS: roundTicks / tickHz,
+      sources: {
+        withPath: setup.sourcesWithTask,
+        withoutPath: network.sources.filter((source) => !hasTask.has(source)),
         mustJoin: setup.hasJoined !== undefined,
-        ageS: (packetNumber, seenFrom) =>
-          (setup.ticksSinceStart(seenFrom) - Math.floor(packetNumber / packets) * roundTicks) / tickHz,
+        packetsOf: (source) => readings?.countOf(source) ?? rounds * packets,
       },
+      ...(readings === undefined
+        ? {
+            rounds: {
+              count: rounds,
+              packetsEach: packets,
+              deadlineS: roundTicks / tickHz,
+              ageS: (packetNumber, seenFrom) =>
+                (setup.ticksSinceStart(seenFrom) - Math.floor(packetNumber / packets) * roundTicks) / tickHz,
+            },
+          }
+        : {
+            waitedS: (origin, reading) => (setup.ticksSinceStart(origin) - readings.ticksOf(origin, reading)) / tickHz,
+          }),
     },
     span: collection.span,
     cutOff: {
       nodes: setup.cutOffSources,
-      lack: scenario.traffic === "tree" || scenario.setup === "air" ? "no path to the sink" : "no usable link",
+      lack: scenario.traffic !== "walk" || scenario.setup === "air" ? "no path to the sink" : "no usable link",
     },
-    slots: { plan: setup.plan, slotS: timing.slotS, ceiling: ceilingOf(scenario, network, wakeSlots, timing.slotS) },
-    clocks: { island: setup.island, followsUtc: followsUtc(scenario) },
+    slotS: isUnslotted && readings !== undefined ? undefined : timing.slotS,
+    plan: isUnslotted ? undefined : setup.plan,
+    ceiling: ceilingOf(scenario, network, wakeSlots, timing.slotS),
+    // Under a schedule, the first round only fills the relays.
+    steadyS: readings && [isUnslotted ? 0 : Math.min(roundTicks / tickHz, scenario.duration / 2), scenario.duration],
+    clocks:
+      isUnslotted && scenario.sync === "none" ? undefined : { island: setup.island, followsUtc: followsUtc(scenario) },
     routes: setup.routes,
     hasJoined: setup.hasJoined,
     configure(address, config, hasRebooted) {
@@ -159,4 +199,9 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
   };
 }
 
-export const collect: App = { image: collectImage, check, prepare };
+export const collect: App = {
+  image: (scenario, gatewayOf) => collectImage(withOwnScheduler(scenario), gatewayOf),
+  check,
+  fit: fitCollect,
+  prepare,
+};

@@ -7,6 +7,7 @@ import { schedulesTasks } from "../../planning/planner.js";
 import type { Schedule } from "../../planning/problem.js";
 import { NO_NODE, type RouteForest } from "../../planning/routes.js";
 import type { Scenario } from "../scenario.js";
+import { isSteady } from "../traits.js";
 import type { PlanFacts } from "./app.js";
 import type { Collection, Setup } from "./collect.js";
 import { AgreedTime, CrystalTime } from "./network-time.js";
@@ -22,7 +23,7 @@ const BEST_EFFORT_SLOT = 1;
 function problemsOf({ traffic }: Scenario, paths: Paths): number[][] {
   const tasksByTree = new Map<number, number[]>();
   for (const [task, path] of paths.entries()) {
-    const tree = traffic === "tree" ? path[path.length - 1] : NO_NODE;
+    const tree = traffic === "walk" ? NO_NODE : path[path.length - 1];
     if (!tasksByTree.has(tree)) tasksByTree.set(tree, []);
     tasksByTree.get(tree)?.push(task);
   }
@@ -98,11 +99,16 @@ export async function preloaded(collection: Collection, planner: WebAssembly.Mod
 
   const sync = new SyncSetup(scenario, network, timing.syncIntervalS);
   const { root } = sync.trees;
-  const neighbourSlots = neighbourSlotTables(wakeSlots, paths, sync.trees);
+  // Without slots, one broadcast reaches every neighbour.
+  const neighbourSlots =
+    scenario.mac === "slot"
+      ? neighbourSlotTables(wakeSlots, paths, sync.trees)
+      : wakeSlots.map((slot) => [(slot << 16) | Listeners.Several]);
   const isAgreed = averagesClocks(scenario) || followsUtc(scenario);
   const timekeeperOf = (node: number): number => (scenario.sync === "none" ? node : root[node]);
   const time = isAgreed ? new AgreedTime(motes, root, scenario.clock.tick_hz) : new CrystalTime(motes, timekeeperOf);
-  time.await(allTicks, [...network.sinks, ...paths.map((path) => path[path.length - 1])], (timeNs) => {
+  const lastToFinish = paths.map((path) => (isSteady(scenario) ? path[0] : path[path.length - 1]));
+  time.await(allTicks, [...network.sinks, ...lastToFinish], (timeNs) => {
     span.endNs = timeNs;
   });
   const hasTask = new Set(paths.map(([source]) => source));
@@ -112,7 +118,7 @@ export async function preloaded(collection: Collection, planner: WebAssembly.Mod
     cutOffSources: allPaths.filter((path) => path.length === 1).map(([source]) => source),
     plan,
     island: root,
-    routes: scenario.traffic === "tree" ? network.routes : undefined,
+    routes: scenario.traffic === "walk" ? undefined : network.routes,
     ticksSinceStart: (node) => time.ticksAt(node),
     configure(address, config, hasRebooted) {
       // A first boot is preloaded with the time. After that, only a timekeeper's real-time clock still has it.

@@ -7,6 +7,7 @@ import { precisionTicksOf } from "./sync-setup.js";
 
 // Where beacons carry the tree or cannot dodge the data, each half of the quiet time has room for so many.
 const BEACONS_PER_HALF = 5;
+const TRIES_TO_WAIT_FOR = 2;
 
 /** The slotted MACs' timing, in whole ticks as the motes count it. */
 export interface SlotTiming {
@@ -15,6 +16,8 @@ export interface SlotTiming {
   readonly slotS: number;
   readonly guardTicks: number;
   readonly quietTicks: number;
+  /** How long the slot MAC listens in a slot in which nothing comes. */
+  readonly listenTicks: number;
   readonly soloCellTicks: number;
   readonly pairCellTicks: number;
   readonly syncIntervalS: number;
@@ -36,13 +39,16 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   const { tick_hz: tickHz } = scenario.clock;
   const { firstMinNs, firstSteps, stepNs } = PROFILES[scenario.radio].backoff;
   const slotTicks = Math.round(scenario.slot * tickHz);
-  const guardTicks = Math.round(scenario.guard_s * tickHz);
+  const hasSlots = scenario.mac === "slot";
+  const guardTicks = hasSlots ? Math.round(scenario.guard_s * tickHz) : 0;
   const backoffTicks = Math.ceil(ticksIn(firstMinNs + firstSteps * stepNs, scenario));
   const longestTicks = exchangeTicksOf(scenario, longestBeaconBytesOf(scenario));
   const isTdma = scenario.scheduler === "tdma";
   const quietFor = (beacons: number): number => 2 * (backoffTicks + beacons * longestTicks);
-  const quietTicks =
-    isTdma || scenario.setup === "air"
+  // Without slots to meet in, a beacon may go at any time of the mote's own.
+  const quietTicks = !hasSlots
+    ? slotTicks >> 1
+    : isTdma || scenario.setup === "air"
       ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
       : backoffTicks;
   const cells = cellTicksOf(scenario);
@@ -50,12 +56,17 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
     2 * guardTicks +
     quietTicks +
     (isTdma ? 8 * cells.soloCellTicks : backoffTicks + Math.max(longestTicks, exchangeTicksOf(scenario)));
-  if (slotTicks < neededTicks) {
+  if (slotTicks < neededTicks && (hasSlots || scenario.sync !== "none")) {
     throw new InputError(
-      `a slot of ${scenario.slot} s is too short: two guards, the beacons' turn and the least data need ${(neededTicks / tickHz).toFixed(4)} s. Lengthen slot or shorten guard_s`,
+      `a slot of ${scenario.slot} s is too short: two guards, the beacons' turn and the least data need ${(neededTicks / tickHz).toFixed(4)} s. Lengthen ${hasSlots && scenario.wake !== undefined ? "wake" : "slot"} or shorten guard_s`,
     );
   }
   const periodS = (scenario.period * slotTicks) / tickHz;
   const syncIntervalS = Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS;
-  return { slotTicks, slotS: slotTicks / tickHz, guardTicks, quietTicks, ...cells, syncIntervalS };
+  const idleTicks =
+    2 * guardTicks +
+    quietTicks +
+    TRIES_TO_WAIT_FOR * (backoffTicks + Math.max(longestTicks, exchangeTicksOf(scenario)));
+  const listenTicks = scenario.early_sleep ? Math.min(slotTicks, idleTicks) : slotTicks;
+  return { slotTicks, slotS: slotTicks / tickHz, guardTicks, quietTicks, listenTicks, ...cells, syncIntervalS };
 }

@@ -32,7 +32,7 @@ export function activeSlotsOf({ deadline, period }: Scenario, wakeSlots: readonl
 export function pathsOf(scenario: Scenario, network: Network): number[][] {
   const { sources } = network;
   const planCount = planCountOf(scenario);
-  if (scenario.traffic === "tree") {
+  if (scenario.traffic !== "walk") {
     const { routes } = network;
     checkStopCount(planCount * sources.reduce((stops, source) => stops + routes.hops[source] + 1, 0));
     return sources.map((source) => routes.pathFrom(source));
@@ -51,7 +51,7 @@ export function ceilingOf(
   slotS: number,
 ): number | null {
   const { period, deadline, rounds, packets } = scenario;
-  if (scenario.traffic !== "tree" || network.sources.length === 0) return null;
+  if (scenario.traffic !== "tree" || scenario.mac !== "slot" || network.sources.length === 0) return null;
   const { routes, quality, roles, sinks } = network;
   const nextHops = roles.map((role, node) =>
     role.isSink || routes.root[node] === NO_NODE ? [] : quality.usableNextHops(node),

@@ -5,6 +5,7 @@ const BUCKETS_PER_E_FOLD = 1000;
 /** Latencies in buckets, so that memory stays flat however many packets arrive. */
 export class Latencies {
   count = 0;
+  sumS = 0;
   private readonly countByBucket = new Map<number, number>();
   private longestS = 0;
 
@@ -13,6 +14,7 @@ export class Latencies {
     this.countByBucket.set(bucket, (this.countByBucket.get(bucket) ?? 0) + 1);
     this.longestS = Math.max(this.longestS, latencyS);
     this.count++;
+    this.sumS += latencyS;
   }
 
   /** By nearest rank, to four figures. Null if nothing arrived. */

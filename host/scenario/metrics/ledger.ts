@@ -23,18 +23,24 @@ enum Fate {
 export interface Offer {
   /** A broadcast counts as delivered if any mote hears it. */
   readonly isBroadcast: boolean;
-  /** Without tasks, whatever the motes create is what was generated, and nothing is late. */
-  readonly tasks?: {
-    readonly sourcesWithPath: readonly number[];
-    readonly sourcesWithoutPath: readonly number[];
-    readonly packetsPerRound: number;
-    readonly packetsPerSource: number;
+  /** Without these, whatever the motes create is what was generated. */
+  readonly sources?: {
+    readonly withPath: readonly number[];
+    readonly withoutPath: readonly number[];
     /** Whether a source has no path until it has found one. */
     readonly mustJoin: boolean;
+    packetsOf(source: number): number;
+  };
+  /** Without these, nothing is late. */
+  readonly rounds?: {
+    readonly count: number;
+    readonly packetsEach: number;
     readonly deadlineS: number;
     /** Since the packet's round began, by the clock that the node's slots follow. */
     ageS(packetNumber: number, seenFrom: number): number;
   };
+  /** How long a reading has lain in its mote's log. */
+  waitedS?(origin: number, packetNumber: number): number;
 }
 
 /** A packet of which a copy still exists. */
@@ -61,7 +67,7 @@ export class Ledger {
   /** By origin, the packet that it created last, while that lives: most never need the map. */
   private readonly newest: (Packet | undefined)[];
   private readonly older: (Map<number, Packet> | undefined)[];
-  /** By origin, how many of its packets the tasks offer, and how many of those it has created or skipped. */
+  /** By origin, how many of its packets the traffic offers, and how many of those it has created or skipped. */
   private readonly offered: Int32Array;
   private readonly taken: Int32Array;
   /** By node, whether it has been without power since it last created a packet. */
@@ -85,9 +91,11 @@ export class Ledger {
     this.offered = new Int32Array(nodeCount);
     this.taken = new Int32Array(nodeCount);
     this.wasDown = new Uint8Array(nodeCount).fill(1);
-    const packetsPerSource = offer.tasks?.packetsPerSource ?? 0;
-    for (const source of offer.tasks?.sourcesWithPath ?? []) this.offered[source] = packetsPerSource;
-    for (const source of offer.tasks?.sourcesWithoutPath ?? []) this.count(source, Fate.Unroutable, packetsPerSource);
+    const { sources } = offer;
+    if (sources !== undefined) {
+      for (const source of sources.withPath) this.offered[source] = sources.packetsOf(source);
+      for (const source of sources.withoutPath) this.count(source, Fate.Unroutable, sources.packetsOf(source));
+    }
 
     trace.firmware.subscribe((node, event, origin, number) => this.onFirmwareEvent(node, event, origin, number));
     trace.power.subscribe((node, isOn) => {
@@ -118,10 +126,10 @@ export class Ledger {
       : (this.bufferedPacketNs + this.buffered * (nowNs - this.bufferedSinceNs)) / (nowNs - sinceNs);
   }
 
-  /** Of packets that the tasks offered and the mote has not taken from its log. */
+  /** Of packets that the traffic offered and the mote has not taken from its log. */
   private fateOfUnsent(origin: number): Fate {
     if (this.wasDown[origin] === 1) return Fate.CrashLoss;
-    return this.offer.tasks?.mustJoin && this.taken[origin] === 0 ? Fate.Unroutable : Fate.Stranded;
+    return this.offer.sources?.mustJoin && this.taken[origin] === 0 ? Fate.Unroutable : Fate.Stranded;
   }
 
   private onFirmwareEvent(node: number, event: TraceEvent, origin: number, number: number): void {
@@ -144,13 +152,13 @@ export class Ledger {
   }
 
   private create(node: number, origin: number, number: number): void {
-    const isOffered = this.offer.tasks === undefined || (number >= this.taken[node] && number < this.offered[node]);
+    const isOffered = this.offer.sources === undefined || (number >= this.taken[node] && number < this.offered[node]);
     if (origin !== node || !isOffered || this.find(origin, number) !== undefined) {
       throw new Misuse(
         `reported creating packet ${number} of address ${origin}, which is not a new packet of its own for this app`,
       );
     }
-    if (this.offer.tasks !== undefined) {
+    if (this.offer.sources !== undefined) {
       this.count(origin, this.fateOfUnsent(origin), number - this.taken[origin]);
       this.taken[origin] = number + 1;
     }
@@ -160,7 +168,8 @@ export class Ledger {
       this.older[origin] ??= new Map();
       this.older[origin].set(previous.number, previous);
     }
-    this.newest[origin] = new Packet(origin, number, this.kernel.nowNs);
+    const waitedNs = Math.max(0, this.offer.waitedS?.(origin, number) ?? 0) * NS_PER_SECOND;
+    this.newest[origin] = new Packet(origin, number, this.kernel.nowNs - waitedNs);
   }
 
   private find(origin: number, number: number): Packet | undefined {
@@ -175,10 +184,9 @@ export class Ledger {
   private arrive(packet: Packet, node: number): void {
     if (packet.hasArrived) return;
     packet.hasArrived = true;
-    const { tasks } = this.offer;
-    const ageS =
-      tasks === undefined ? (this.kernel.nowNs - packet.createdNs) / NS_PER_SECOND : tasks.ageS(packet.number, node);
-    const isLate = tasks !== undefined && ageS > tasks.deadlineS;
+    const { rounds } = this.offer;
+    const ageS = rounds?.ageS(packet.number, node) ?? (this.kernel.nowNs - packet.createdNs) / NS_PER_SECOND;
+    const isLate = rounds !== undefined && ageS > rounds.deadlineS;
     this.count(packet.origin, isLate ? Fate.Late : Fate.Delivered, 1);
     if (!isLate) this.onDelivered(Math.max(0, ageS), packet.number);
   }
@@ -212,7 +220,7 @@ export class Ledger {
   private onPowerLoss(node: number): void {
     this.wasDown[node] = 1;
     const waiting = this.newest[node];
-    if (waiting?.frontier === node && !waiting.hasArrived && (this.offer.tasks?.ageS(waiting.number, node) ?? 0) < 0) {
+    if (waiting?.frontier === node && !waiting.hasArrived && (this.offer.rounds?.ageS(waiting.number, node) ?? 0) < 0) {
       // Its round has not begun, so the mote may yet send it after a reboot.
       this.taken[node] = waiting.number;
       this.forget(waiting);

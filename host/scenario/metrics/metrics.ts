@@ -1,4 +1,5 @@
 import { TraceEvent } from "../../../firmware/abi/interface.js";
+import { secondsToNs } from "../../kernel/kernel.js";
 import type { EnergyMeter } from "../../mote/energy-meter.js";
 import type { Motes } from "../../mote/motes.js";
 import type { Workload } from "../apps/app.js";
@@ -24,17 +25,23 @@ export class Metrics {
 
   constructor(scenario: Scenario, network: Network, motes: Motes, workload: Workload, meter: EnergyMeter) {
     const { kernel, trace } = motes.world;
-    const { slots, clocks, offer, span } = workload;
+    const { slotS, clocks, offer, span, steadyS } = workload;
     const takesPart = network.roles.map((role) => role.takesPart);
     this.ledger = new Ledger(kernel, trace, takesPart, offer, (latencyS, packetNumber) => {
       this.latencies.add(latencyS);
-      if (slots === undefined || offer.tasks === undefined) return;
-      this.arrivalSlotSum += Math.max(1, Math.ceil(latencyS / slots.slotS));
-      const round = Math.floor(packetNumber / offer.tasks.packetsPerRound);
+      if (slotS !== undefined) this.arrivalSlotSum += Math.max(1, Math.ceil(latencyS / slotS));
+      if (offer.rounds === undefined) return;
+      const round = Math.floor(packetNumber / offer.rounds.packetsEach);
       this.deliveredByRound[round] = (this.deliveredByRound[round] ?? 0) + 1;
     });
     this.air = new AirLog(trace, motes.all.length);
     span.started.subscribe(() => meter.endSetup());
+    if (steadyS !== undefined) {
+      span.whenStarted(() => {
+        kernel.at(span.startNs + secondsToNs(steadyS[0]), () => meter.beginSteady());
+        kernel.at(span.startNs + secondsToNs(steadyS[1]), () => meter.endSteady());
+      });
+    }
     if (clocks === undefined) return;
     this.syncError = new SyncError(motes, clocks, scenario.clock.tick_hz, span);
     trace.firmware.subscribe((node, event, table, size) => {

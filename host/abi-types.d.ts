@@ -1,0 +1,2 @@
+/** For the functions in firmware/abi. */
+type i32 = number;

@@ -1,0 +1,89 @@
+// The timing of the MACs that wake without a schedule: lpl and ri.
+
+import { Setting } from "../../../firmware/abi/settings.js";
+import { InputError } from "../../kernel/errors.js";
+import { NS_PER_SECOND } from "../../kernel/kernel.js";
+import { NO_NODE } from "../../planning/routes.js";
+import { PROFILES } from "../../radio/profiles.js";
+import { longestBeaconBytesOf, type MoteConfig, ticksIn } from "../mote-config.js";
+import type { Network } from "../network.js";
+import type { Scenario } from "../scenario.js";
+import { isSteady } from "../traits.js";
+
+/** A receiver that has just been switched on needs a turnaround and 8 symbols for its first sample of the channel. */
+const FIRST_SAMPLE_NS = 320_000;
+const INVITATION_BYTES = 2;
+const SHORTEST_BEACON_BYTES = 3;
+/** Outside these, waking or waiting costs so much that the formula for the best interval says nothing. */
+const [SHORTEST_USUAL_WAKE_S, LONGEST_USUAL_WAKE_S] = [0.02, 4];
+
+export function wakesUnscheduled({ mac }: Scenario): boolean {
+  return mac === "lpl" || mac === "ri";
+}
+
+function durationsOf(scenario: Scenario): Record<"checkNs" | "listenNs" | "shortestNs" | "wakeUpNs", number> {
+  const { payload, mac, sync } = scenario;
+  const profile = PROFILES[scenario.radio];
+  const longestBytes = sync === "none" ? payload : Math.max(payload, longestBeaconBytesOf(scenario));
+  // A check spans the silence between two strobes. Whoever then listens for a strobe's cycle and a frame hears one.
+  const checkNs = profile.exchangeNs(payload) - profile.airtimeNs(payload) + FIRST_SAMPLE_NS;
+  const turnaroundsNs = profile.exchangeNs(payload) - profile.occupiedNs(payload);
+  return {
+    checkNs,
+    listenNs: profile.exchangeNs(longestBytes) + profile.airtimeNs(longestBytes),
+    shortestNs: sync === "none" ? profile.airtimeNs(payload) : profile.broadcastAirtimeNs(SHORTEST_BEACON_BYTES),
+    wakeUpNs: mac === "lpl" ? checkNs : profile.broadcastAirtimeNs(INVITATION_BYTES) + turnaroundsNs + FIRST_SAMPLE_NS,
+  };
+}
+
+export function checkWakeInterval(scenario: Scenario): void {
+  const { wakeUpNs, listenNs } = durationsOf(scenario);
+  const shortestS = (wakeUpNs + listenNs) / NS_PER_SECOND;
+  if (!wakesUnscheduled(scenario) || (scenario.wake ?? shortestS) >= shortestS) return;
+  throw new InputError(
+    `wake ${scenario.wake} s is too short: under ${scenario.mac} one wake-up with a frame takes ${shortestS.toFixed(4)} s. Lengthen wake, or use mac csma`,
+  );
+}
+
+/** The most sources that any mote must wake a neighbour for. */
+function mostSourcesServed(
+  { traffic, walk_hops, sinks_listen }: Scenario,
+  { routes, sources, roles }: Network,
+): number {
+  if (traffic === "walk") return walk_hops;
+  const served = new Int32Array(roles.length);
+  let most = 0;
+  for (const node of sources.toSorted((a, b) => routes.hops[b] - routes.hops[a])) {
+    const parent = routes.parent[node];
+    if (parent === NO_NODE) continue;
+    served[parent] += ++served[node];
+    if (!sinks_listen || !roles[parent].isSink) most = Math.max(most, served[node]);
+  }
+  return most;
+}
+
+/** At an interval T, the busiest mote's radio is on for wake-up / T + waits × T of the time. This T makes that least. */
+export function bestWakeS(scenario: Scenario, network: Network): number {
+  const { packets, deadline, slot, period, interval, sync } = scenario;
+  const packetsPerS = isSteady(scenario) ? 1 / interval : packets / (deadline * slot);
+  const beaconsPerS = sync === "none" ? 0 : 1 / (period * slot);
+  const waitsPerS = (packetsPerS * mostSourcesServed(scenario, network)) / 2 + beaconsPerS;
+  const bestS = Math.sqrt(durationsOf(scenario).wakeUpNs / NS_PER_SECOND / waitsPerS);
+  return Number(Math.min(LONGEST_USUAL_WAKE_S, Math.max(SHORTEST_USUAL_WAKE_S, bestS)).toPrecision(2));
+}
+
+export function configureWaking(scenario: Scenario, network: Network, address: number, config: MoteConfig): void {
+  const profile = PROFILES[scenario.radio];
+  const { checkNs, listenNs, shortestNs } = durationsOf(scenario);
+  // No strobe may fit between two samples.
+  const steps = Math.floor(checkNs / shortestNs) + 1;
+  config.set(Setting.WakeIntervalTicks, Math.round((scenario.wake ?? 0) * scenario.clock.tick_hz));
+  config.set(Setting.WakeDbm, scenario.wake_dbm ?? Math.floor(network.medianNoiseDbm(address) + profile.weakestRiseDb));
+  config.set(Setting.ListenTicks, Math.ceil(ticksIn(listenNs, scenario)));
+  config.set(Setting.CheckSamples, steps + 1);
+  config.set(Setting.CheckStepTicks, Math.ceil(ticksIn(checkNs / steps, scenario)));
+  config.set(
+    Setting.CollisionTicks,
+    Math.floor(ticksIn(profile.airtimeNs(scenario.payload) - 2 * FIRST_SAMPLE_NS, scenario)),
+  );
+}
