@@ -97,6 +97,8 @@ export enum Setting {
   AwakeSink,
   /** How long a receiver waits for a frame: from the start of its slot, or from sensing a strobe. */
   ListenTicks,
+  /** Under early sleep, the time over which a slot's senders spread their first tries. */
+  SpreadTicks,
   /** `lpl` and `ri`: the mean time between wake-ups, and the power that counts as a frame on the air. */
   WakeIntervalTicks,
   WakeDbm,

@@ -4,8 +4,9 @@ import { Setting } from "../abi/settings";
 import { isDataFrame } from "../frame/data-frame";
 import * as hal from "../hal";
 import { copyBytes } from "../os/bytes";
-import { NEVER } from "../os/clock";
+import { LocalTicks, NEVER } from "../os/clock";
 import { Route } from "../routing/hop";
+import { IS_STEADY } from "../routing/rounds";
 import { NO_SLOT } from "../schedule/slots";
 import * as setup from "../setup/selected";
 import { NOBODY } from "../setup/types";
@@ -23,7 +24,7 @@ export { onSendDone } from "./csma";
 export const SKIPS_OLD_ROUNDS: bool = false;
 
 const exchangeTicks: i64 = hal.config(Setting.ExchangeTicks);
-/** Of the packet on the air, in earlier slots, where those should not widen its back-off. */
+/** Of the packet on the air, where its tries go one at a time. */
 let earlierTries: u32 = 0;
 let routesSeen: u32 = 0;
 // The app may hand over a packet while the queue is being worked on.
@@ -41,7 +42,9 @@ export function start(
 export function enqueue(packet: usize, own: bool): bool {
   const record = buffer.keep(packet, own);
   if (record === 0) return false;
-  if (queue.route(record, NOBODY) === Route.None) buffer.recordAt(record).sendSlot = NO_SLOT;
+  // A reading that lay in the log behind the one just sent is as due as that was.
+  if (queue.route(record, NOBODY, IS_STEADY && own && isFiling) === Route.None)
+    buffer.recordAt(record).sendSlot = NO_SLOT;
   queue.file(record);
   step();
   return true;
@@ -69,7 +72,7 @@ function step(): void {
   routesSeen = setup.routeChanges();
   if (earlySleep.isOn) {
     earlySleep.noteSlot(slot);
-    if (queue.nextSendSlot() === slot && time >= earlySleep.awakeUntil(queue.head().nextHop, slot))
+    if (queue.nextSendSlot() === slot && earlySleep.hasGivenUp(queue.head().nextHop, slot, time))
       queue.advanceTo(slot + 1, false);
   }
   isFiling = false;
@@ -80,21 +83,21 @@ function step(): void {
     beaconAt = dutyCycle.nextBeaconAt(time, slot);
   }
   let dataAt = dataSlot === NO_SLOT ? NEVER : grid.startOf(dataSlot) + grid.guardTicks + grid.quietTicks;
-  if (earlySleep.isOn && dataSlot === slot) dataAt += earlySleep.delayTicks(queue.head().nextHop, slot);
+  if (earlySleep.isOn && dataSlot === slot) dataAt = earlySleep.nextTryAt(queue.head().nextHop, slot, dataAt);
   if (beaconAt <= time) dutyCycle.sendBeacon();
-  else if (dataAt <= time) sendPacket(slot, closesAt);
+  else if (dataAt <= time) sendPacket(grid.toLocal(closesAt));
   else dutyCycle.waitUntil(time, slot, min(beaconAt, dataAt));
 }
 
-function sendPacket(slot: u32, closesAt: grid.GridTicks): void {
+function sendPacket(until: LocalTicks): void {
   const record = queue.head();
   earlierTries = earlySleep.isOn ? record.failedTries : 0;
   hal.radioListen();
   data.writeFrame(record, record.nextHop);
   csma.send(
     record.failedTries - earlierTries,
-    csma.retries - earlierTries,
-    grid.toLocal(earlySleep.isOn ? min(closesAt, earlySleep.retriesUntil(record.nextHop, slot)) : closesAt),
+    earlySleep.isOn ? 0 : csma.retries,
+    until,
     (): void => csma.setFrame(data.frameBytes, data.stampFrame()),
     onFrameOutcome,
   );
@@ -103,8 +106,8 @@ function sendPacket(slot: u32, closesAt: grid.GridTicks): void {
 function onFrameOutcome(outcome: Outcome): void {
   const record = queue.head();
   record.failedTries = u16(earlierTries + csma.failedTries);
-  if (earlySleep.isOn && outcome === Outcome.Sent) earlySleep.noteAck();
-  if (outcome !== Outcome.Deferred) {
+  if (earlySleep.isOn && outcome !== Outcome.Deferred) earlySleep.noteTry(outcome === Outcome.Sent);
+  if (outcome === Outcome.Sent || earlierTries + csma.failedTries > csma.retries) {
     setup.noteExchange(record.nextHop, grid.phaseOf(record.sendSlot), outcome === Outcome.Sent);
     isFiling = true;
     const address = queue.removeHead();

@@ -11,7 +11,7 @@ import { readU16, writeU16 } from "../os/bytes";
 import { LocalTicks, NEVER, now } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
-import { isSink, ownAddress } from "../routing/rounds";
+import { IS_STEADY, isSink, ownAddress } from "../routing/rounds";
 import { listeningSlotFrom } from "../schedule/slots";
 import * as syncInterval from "../sync/interval";
 import * as networkClock from "../sync/network-clock";
@@ -42,9 +42,11 @@ const BEACONS_PER_SECOND: i64 = 40;
 const BEATS_PER_EPOCH: i32 = 4;
 const STALE_BEATS_IN_SESSION: i32 = 16;
 // A parent that is heard gets time to mend its own route.
-const STALE_PERIODS: i32 = 8;
+const STALE_PERIODS: i32 = IS_STEADY ? 32 : 8;
+const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
-const SILENT_PERIODS_TO_SEARCH: i32 = 4;
+// A false alarm keeps every mote awake for a session, which is hours of a steady network's energy.
+const SILENT_PERIODS_TO_SEARCH: i32 = IS_STEADY ? 8 : 4;
 // A mote that finds no way to a sink for this long listens for only 2 periods in 16.
 const PERIODS_BEFORE_RESTING: i64 = 8;
 const SECONDS_BEFORE_RESTING: i64 = 600;
@@ -252,7 +254,7 @@ export function findBeacon(from: u32, beacon: Beacon): void {
   if (isSink) return;
   const parentSlot = listeningSlotFrom(from, tree.parentWakeSlot, period);
   // A check also tells the parent of this child's slot.
-  if (wantsSession || tree.silentBeats >= SILENT_PERIODS_TO_CHECK || tree.staleBeats >= STALE_PERIODS / 2)
+  if (wantsSession || tree.silentBeats >= SILENT_PERIODS_TO_CHECK || tree.staleBeats >= STALE_PERIODS_TO_CHECK)
     beacon.offer(parentSlot, tree.parent, Urgency.Check);
   else if (IS_MUTUAL) beacon.offer(parentSlot, BROADCAST, Urgency.Routine);
 }

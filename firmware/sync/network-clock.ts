@@ -73,10 +73,10 @@ export function setEstimate(local: LocalTicks, network: NetworkTicks, newSkewQ32
   skewQ32 = newSkewQ32;
 }
 
-/** When the clock will have reached `time`, unless it is set again before. */
+/** When the clock will have reached `time`, unless it is set again before. The past follows the estimate. */
 export function toLocal(time: NetworkTicks): LocalTicks {
   let local = anchorLocal + (time - anchorNetwork);
   // Each pass shrinks the miss by the skew, so a few are enough.
   for (let miss = time - estimateAt(local); miss > 0 || miss < -1; miss = time - estimateAt(local)) local += miss;
-  return min(local, slowedFromLocal + ((time - slowedFromNetwork) << 1));
+  return min(local, slowedFromLocal + (max<i64>(time - slowedFromNetwork, 0) << 1));
 }

@@ -44,6 +44,11 @@ export function runFacts(row: Row): [string, string][] {
   add("Wakes", row.wake_interval_s, (shown) => `every ${shown} s`);
   add("Radio on", row.duty_cycle * 100, (shown) => `${shown}% of the time`);
   add(
+    "On batteries",
+    row.battery_power_mw,
+    (shown) => `${shown} mW a mote, with the radio on ${figure(100 * (row.battery_duty_cycle ?? 0))}% of the time`,
+  );
+  add(
     "Energy",
     row.energy_mj,
     (shown) =>

@@ -20,6 +20,7 @@ export interface NodeRow extends Record<FateName, number> {
   frames_sent: number;
   frames_received: number;
   duty_cycle: number;
+  power_mw: number;
   off_s: number;
   sleep_s: number;
   idle_s: number;
@@ -56,6 +57,7 @@ export function nodeRowOf(
   const hasWorked = kernel.nowNs > workload.span.startNs;
   const workingMc = hasWorked ? meter.workingUsageOf(node).chargeMc : 0;
   const steady = meter.steadyUsageOf(node);
+  const perSteadyNs = (amount: number): number => (hasWorked && steady.elapsedNs > 0 ? amount / steady.elapsedNs : 0);
   const lifetimeS = batteries.lifetimeS(node);
   return {
     node: network.labels[node],
@@ -71,7 +73,8 @@ export function nodeRowOf(
     yield: generated === 0 ? null : fates.delivered / generated,
     frames_sent: metrics.air.sentBy[node],
     frames_received: motes.radios.receivedCount[node],
-    duty_cycle: hasWorked && steady.elapsedNs > 0 ? steady.radioOnNs / steady.elapsedNs : 0,
+    duty_cycle: perSteadyNs(steady.radioOnNs),
+    power_mw: perSteadyNs(steady.chargeMc * volts) * NS_PER_SECOND,
     off_s: times.off / NS_PER_SECOND,
     sleep_s: times.sleep / NS_PER_SECOND,
     idle_s: times.idle / NS_PER_SECOND,

@@ -36,6 +36,8 @@ export interface Row extends Record<FateName, number> {
   frames_sent: number;
   frames_received: number;
   duty_cycle: number;
+  battery_duty_cycle: number | null;
+  battery_power_mw: number | null;
   energy_mj: number;
   energy_per_packet_mj: number | null;
   lifetime_days: number | null;
@@ -58,10 +60,13 @@ export function rowOf(world: World): Row {
   const ifUsed = <Value>(key: string, value: Value): Value | null => (isUsedBy(key, scenario) ? value : null);
   const nodes = nodeRowsOf(world);
   const total = (
-    column: FateName | "generated" | "frames_sent" | "frames_received" | "duty_cycle" | "energy_mj",
+    column: FateName | "generated" | "frames_sent" | "frames_received" | "duty_cycle" | "power_mw" | "energy_mj",
     among = nodes,
   ): number => among.reduce((sum, node) => sum + node[column], 0);
   const takingPart = nodes.filter((node) => node.role !== "background");
+  const onBatteries = takingPart.filter((node) => Number.isFinite(network.roles[node.address].batteryMah));
+  const meanOnBatteries = (column: "duty_cycle" | "power_mw"): number | null =>
+    onBatteries.length === 0 ? null : total(column, onBatteries) / onBatteries.length;
   const leastBy = (column: "yield" | "lifetime_days"): NodeRow | undefined =>
     takingPart.reduce<NodeRow | undefined>(
       (least, node) => ((node[column] ?? Infinity) < (least?.[column] ?? Infinity) ? node : least),
@@ -107,6 +112,8 @@ export function rowOf(world: World): Row {
     frames_sent: total("frames_sent"),
     frames_received: total("frames_received"),
     duty_cycle: total("duty_cycle", takingPart) / takingPart.length,
+    battery_duty_cycle: meanOnBatteries("duty_cycle"),
+    battery_power_mw: meanOnBatteries("power_mw"),
     energy_mj: total("energy_mj", takingPart),
     energy_per_packet_mj: delivered === 0 ? null : total("energy_mj", takingPart) / delivered,
     lifetime_days: firstEmpty?.lifetime_days ?? null,

@@ -171,7 +171,9 @@ export function resolveScenario(settings: Settings): Scenario {
     nodes: parsed.nodes ?? (isGenerated ? 30 : undefined),
     area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
     // Two crystals 80 ppm apart need three periods to use it up, and by then they know their rates.
-    guard_s: parsed.guard_s ?? Math.min(slot / 10, Math.max(0.01, (period * slot) / 4000)),
+    // Over the air they know them from the start.
+    guard_s:
+      parsed.guard_s ?? Math.min(slot / 10, Math.max(0.01, (period * slot) / (parsed.setup === "air" ? 40_000 : 4000))),
     duration: parsed.duration ?? usualDurationS(parsed),
     csma: {
       retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : isSteady(parsed) ? 30 : 3),

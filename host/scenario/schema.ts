@@ -197,7 +197,7 @@ export const scenarioSchema = z.strictObject({
     ...SLOTS,
   }),
   guard_s: noted(real(0, 1000).optional(), "Senders keep this far from both ends of a slot", {
-    otherwise: "a 4,000th of the period; at least 0.01, at most a tenth of the slot",
+    otherwise: "a 4,000th of the period, or a 40,000th over the air; at least 0.01, at most a tenth of the slot",
     ...SLOT_MAC,
   }),
   sync: noted(

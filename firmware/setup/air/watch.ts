@@ -1,9 +1,10 @@
 // Notices that a next hop other than the parent is gone. Frames are lost for many reasons, so a failure only
 // makes it a suspect, which then gets a check in each of its slots.
 
+import { IS_STEADY } from "../../routing/rounds";
 import { NOBODY } from "../types";
 
-const FAILED_CHECKS_TO_GIVE_UP: i32 = 3;
+const FAILED_CHECKS_TO_GIVE_UP: i32 = IS_STEADY ? 6 : 3;
 
 export let suspect: u32 = NOBODY;
 export let suspectWakeSlot: u32 = 0;

@@ -122,6 +122,7 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     config.set(Setting.GuardTicks, timing.guardTicks);
     config.set(Setting.QuietTicks, timing.quietTicks);
     config.set(Setting.ListenTicks, timing.listenTicks);
+    config.set(Setting.SpreadTicks, timing.spreadTicks);
     config.set(Setting.AwakeSink, awakeSinkOf(scenario, network, address));
     config.set(Setting.SoloCellTicks, timing.soloCellTicks);
     config.set(Setting.PairCellTicks, timing.pairCellTicks);

@@ -7,7 +7,8 @@ import { precisionTicksOf } from "./sync-setup.js";
 
 // Where beacons carry the tree or cannot dodge the data, each half of the quiet time has room for so many.
 const BEACONS_PER_HALF = 5;
-const TRIES_TO_WAIT_FOR = 2;
+// Under early sleep, senders spread over this many frames' time.
+const FRAMES_OF_SPREAD = 16;
 
 /** The slotted MACs' timing, in whole ticks as the motes count it. */
 export interface SlotTiming {
@@ -18,6 +19,7 @@ export interface SlotTiming {
   readonly quietTicks: number;
   /** How long the slot MAC listens in a slot in which nothing comes. */
   readonly listenTicks: number;
+  readonly spreadTicks: number;
   readonly soloCellTicks: number;
   readonly pairCellTicks: number;
   readonly syncIntervalS: number;
@@ -63,10 +65,17 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   }
   const periodS = (scenario.period * slotTicks) / tickHz;
   const syncIntervalS = Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS;
-  const idleTicks =
-    2 * guardTicks +
-    quietTicks +
-    TRIES_TO_WAIT_FOR * (backoffTicks + Math.max(longestTicks, exchangeTicksOf(scenario)));
+  const spreadTicks = FRAMES_OF_SPREAD * exchangeTicksOf(scenario);
+  const idleTicks = neededTicks + spreadTicks;
   const listenTicks = scenario.early_sleep ? Math.min(slotTicks, idleTicks) : slotTicks;
-  return { slotTicks, slotS: slotTicks / tickHz, guardTicks, quietTicks, listenTicks, ...cells, syncIntervalS };
+  return {
+    slotTicks,
+    slotS: slotTicks / tickHz,
+    guardTicks,
+    quietTicks,
+    listenTicks,
+    spreadTicks,
+    ...cells,
+    syncIntervalS,
+  };
 }

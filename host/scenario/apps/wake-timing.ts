@@ -12,7 +12,10 @@ import { isSteady } from "../traits.js";
 
 /** A receiver that has just been switched on needs a turnaround and 8 symbols for its first sample of the channel. */
 const FIRST_SAMPLE_NS = 320_000;
+const STROBES_TO_LISTEN_FOR = 2;
 const INVITATION_BYTES = 2;
+// Beyond this share of the air, invitations destroy each other and the frames that they invite.
+const MOST_INVITATION_SHARE = 0.07;
 const SHORTEST_BEACON_BYTES = 3;
 /** Outside these, waking or waiting costs so much that the formula for the best interval says nothing. */
 const [SHORTEST_USUAL_WAKE_S, LONGEST_USUAL_WAKE_S] = [0.02, 4];
@@ -25,12 +28,12 @@ function durationsOf(scenario: Scenario): Record<"checkNs" | "listenNs" | "short
   const { payload, mac, sync } = scenario;
   const profile = PROFILES[scenario.radio];
   const longestBytes = sync === "none" ? payload : Math.max(payload, longestBeaconBytesOf(scenario));
-  // A check spans the silence between two strobes. Whoever then listens for a strobe's cycle and a frame hears one.
+  // A check spans the silence between two strobes.
   const checkNs = profile.exchangeNs(payload) - profile.airtimeNs(payload) + FIRST_SAMPLE_NS;
   const turnaroundsNs = profile.exchangeNs(payload) - profile.occupiedNs(payload);
   return {
     checkNs,
-    listenNs: profile.exchangeNs(longestBytes) + profile.airtimeNs(longestBytes),
+    listenNs: STROBES_TO_LISTEN_FOR * profile.exchangeNs(longestBytes) + profile.airtimeNs(longestBytes),
     shortestNs: sync === "none" ? profile.airtimeNs(payload) : profile.broadcastAirtimeNs(SHORTEST_BEACON_BYTES),
     wakeUpNs: mac === "lpl" ? checkNs : profile.broadcastAirtimeNs(INVITATION_BYTES) + turnaroundsNs + FIRST_SAMPLE_NS,
   };
@@ -62,13 +65,24 @@ function mostSourcesServed(
   return most;
 }
 
+function uncrowdedWakeS({ radio }: Scenario, { sources, quality }: Network): number {
+  const links = sources.reduce((sum, node) => sum + quality.usableNextHops(node).length, 0);
+  const invitationS = PROFILES[radio].broadcastAirtimeNs(INVITATION_BYTES) / NS_PER_SECOND;
+  return ((links / Math.max(1, sources.length)) * invitationS) / MOST_INVITATION_SHARE;
+}
+
 /** At an interval T, the busiest mote's radio is on for wake-up / T + waits × T of the time. This T makes that least. */
 export function bestWakeS(scenario: Scenario, network: Network): number {
   const { packets, deadline, slot, period, interval, sync } = scenario;
   const packetsPerS = isSteady(scenario) ? 1 / interval : packets / (deadline * slot);
   const beaconsPerS = sync === "none" ? 0 : 1 / (period * slot);
-  const waitsPerS = (packetsPerS * mostSourcesServed(scenario, network)) / 2 + beaconsPerS;
-  const bestS = Math.sqrt(durationsOf(scenario).wakeUpNs / NS_PER_SECOND / waitsPerS);
+  // A packet waits half an interval. Under lpl, failed strobes and overhearing cost as much again.
+  const waitsPerS =
+    packetsPerS * mostSourcesServed(scenario, network) * (scenario.mac === "lpl" ? 1 : 0.5) + beaconsPerS;
+  const bestS = Math.max(
+    Math.sqrt(durationsOf(scenario).wakeUpNs / NS_PER_SECOND / waitsPerS),
+    scenario.mac === "ri" ? uncrowdedWakeS(scenario, network) : 0,
+  );
   return Number(Math.min(LONGEST_USUAL_WAKE_S, Math.max(SHORTEST_USUAL_WAKE_S, bestS)).toPrecision(2));
 }
 
