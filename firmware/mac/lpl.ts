@@ -5,7 +5,7 @@
 //   receiver                      | check | listens          | lingers |
 
 import { Setting } from "../abi/settings";
-import { BROADCAST } from "../frame/data-frame";
+import { BROADCAST, destinationOf } from "../frame/data-frame";
 import * as hal from "../hal";
 import { LocalTicks, NEVER, now } from "../os/clock";
 import { randomBelow } from "../os/random";
@@ -149,6 +149,7 @@ export function onSendDone(acked: bool): void {
 
 export function onReceive(length: i32): void {
   // For the sender's next packet, or for this one again if the ack is lost.
-  if (state !== State.Strobing && !csma.isBusy && !unslotted.staysAwake()) listenFor(frameGapTicks + listenTicks);
+  if (state !== State.Strobing && !csma.isBusy && !unslotted.staysAwake())
+    listenFor(destinationOf(csma.incoming) === BROADCAST ? 0 : frameGapTicks + listenTicks);
   unslotted.receive(length);
 }

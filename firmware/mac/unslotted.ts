@@ -3,7 +3,7 @@
 
 import { RadioStatus } from "../abi/interface";
 import { Setting } from "../abi/settings";
-import { BROADCAST, isDataFrame } from "../frame/data-frame";
+import * as frame from "../frame/data-frame";
 import * as hal from "../hal";
 import { NEVER } from "../os/clock";
 import { Hop, Route } from "../routing/hop";
@@ -33,6 +33,7 @@ let isOwnWaiting: bool = false;
 let isStepping: bool = false;
 let isBeacon: bool = false;
 let isBeaconWritten: bool = false;
+let lastControlFrame: u32 = NOBODY;
 let ccaDbm: i32 = hal.config(Setting.CcaDbm);
 
 /** Of the try under way; `NOBODY` if there is none. */
@@ -64,13 +65,17 @@ export function enqueue(packet: usize, own: bool): bool {
 }
 
 export function receive(length: i32): void {
-  if (!isDataFrame(csma.incoming, length)) return;
-  if (!data.isPacketFrame(length)) {
-    dutyCycle.receive(length);
+  if (!frame.isDataFrame(csma.incoming, length)) return;
+  if (data.isPacketFrame(length)) {
+    data.receiveStamp();
+    data.receivePacket();
     return;
   }
-  data.receiveStamp();
-  data.receivePacket();
+  // Two copies of one beacon would give a clock two samples too close together for a rate.
+  const name = (frame.sourceOf(csma.incoming) << 8) | frame.sequenceOf(csma.incoming);
+  if (name === lastControlFrame) return;
+  lastControlFrame = name;
+  dutyCycle.receive(length);
 }
 
 export function isInSession(): bool {
@@ -174,7 +179,7 @@ export function endTry(outcome: Outcome): void {
   const to = destination;
   const worked = outcome === Outcome.Sent;
   if (isBeacon) {
-    if (to !== BROADCAST) setup.onChecked(to, u32(!worked), worked);
+    if (to !== frame.BROADCAST) setup.onChecked(to, u32(!worked), worked);
   } else if (worked || failedTries >= csma.retries) {
     setup.noteExchange(to, hop.wakeSlot, worked);
     data.finish(queue.removeAfter(0), outcome);

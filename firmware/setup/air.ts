@@ -154,7 +154,6 @@ function onEdge(): void {
 function openSession(): void {
   sessionBeats = 0;
   wantsSession = false;
-  for (let at: usize = 0; at < usize(AirLimit.PeriodSlots / 8); at++) store<u8>(childSlots + at, 0);
   watch.clear();
   member.beginSession();
   tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH : 0);
@@ -204,7 +203,9 @@ function onBeat(): void {
 }
 
 function beatInSession(): void {
-  sessionBeats++;
+  // Children come and go while the tree forms, and each slot of theirs costs a beacon in every period.
+  if (++sessionBeats === beatsToWait)
+    for (let at: usize = 0; at < usize(AirLimit.PeriodSlots / 8); at++) store<u8>(childSlots + at, 0);
   isBeaconDue = true;
   if (session.startS === 0) syncInterval.hurry();
   if (isSink && sessionBeats % BEATS_PER_EPOCH === 0) tree.advanceEpoch();

@@ -11,10 +11,10 @@ export enum Mode {
 
 export enum Urgency {
   Routine,
-  /** A unicast, whose ack shows that the neighbour is there. */
-  Check,
   /** On its way from the root, with listeners that depend on it. */
   Downstream,
+  /** A unicast, whose ack shows that the neighbour is there. */
+  Check,
 }
 
 /** The next beacon under the duty cycle. */

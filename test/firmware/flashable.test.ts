@@ -18,6 +18,10 @@ describe.each(
     { app: "sync", sync: "berkeley" },
     { setup: "air" },
     { setup: "air", scheduler: "dsf", sync: "berkeley" },
+    { mac: "ri", traffic: "poisson", setup: "air", sync: "ntp" },
+    { mac: "lpl", setup: "air", sync: "ntp" },
+    { setup: "air", scheduler: "dsf", sync: "ntp" },
+    { setup: "air", scheduler: "tdma", sync: "ntp", traffic: "periodic" },
     // The largest of all.
     { setup: "air", scheduler: "tdma", sync: "ntp" },
   ].map((settings) => [settings]),

@@ -1,32 +1,20 @@
-import { dot, line, ruleX, ruleY } from "@observablehq/plot";
+import { axisX, dot, line, ruleX, ruleY } from "@observablehq/plot";
 import { figure } from "../format.js";
 import { CHART_WIDTH, drawChart, type Figure, SERIES_COLOURS, shortened, widthOf } from "../plot.js";
+import {
+  CHARTED,
+  decadesAround,
+  groupPoints,
+  INTERVAL_END,
+  isNumeric,
+  methodOf,
+  SYMBOLS,
+  splitOthers,
+  WIDEST_LINEAR_RATIO,
+} from "./chart-parts.js";
 import { describePoint, type Point, type Summary } from "./summary.js";
 
-/** The metrics that get charts, with their axis labels. */
-const CHARTED = {
-  yield: "yield (delivered / generated)",
-  throughput_pps: "throughput (packets/s)",
-  delay_slots: "mean delay (slots)",
-  latency_p50_s: "median latency (s)",
-  link_loss: "losses on the air (packets)",
-  overflow: "buffer overflows (packets)",
-  buffer_mean: "buffer use (packets)",
-  energy_mj: "total energy (mJ)",
-  energy_per_packet_mj: "energy per delivered packet (mJ)",
-  sync_error_us: "mean sync error (µs)",
-};
 const CEILING_COLOUR = "#8c8c8c";
-// Values that span more than this need a logarithmic axis.
-const WIDEST_LINEAR_RATIO = 100;
-const SYMBOLS = ["circle", "square", "triangle", "diamond", "wye", "cross", "star", "hexagon"];
-// Plot's own markers get ids from a counter, which would make a figure depend on those drawn before it.
-const INTERVAL_END = {
-  draw(path: Pick<CanvasPath, "moveTo" | "lineTo">): void {
-    path.moveTo(-3, 0);
-    path.lineTo(3, 0);
-  },
-};
 const MAX_PANELS = 6;
 const MAX_CATEGORIES = 40;
 
@@ -37,39 +25,6 @@ interface Mark {
   readonly high?: number;
   readonly series: number;
   readonly colour: string;
-}
-
-function decadesAround(rising: readonly number[]): number[] {
-  const first = Math.floor(Math.log10(rising[0]));
-  return Array.from(
-    { length: Math.ceil(Math.log10(rising[rising.length - 1])) - first + 1 },
-    (_, step) => 10 ** (first + step),
-  );
-}
-
-function groupPoints(points: readonly Point[], inputs: readonly string[]): Point[][] {
-  const groups = new Map<string, Point[]>();
-  for (const point of points) {
-    const key = JSON.stringify(inputs.map((input) => point.settings[input]));
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(point);
-  }
-  return [...groups.values()];
-}
-
-function isNumeric(summary: Summary, input: string): boolean {
-  return input !== "sink" && summary.valuesOf(input).every((value) => value === "" || Number.isFinite(Number(value)));
-}
-
-/** As many of the other settings as there are colours for become series, names before numbers. The rest make panels. */
-function splitOthers(summary: Summary, setting: string): { seriesBy: string[]; panelsBy: string[] } {
-  const others = summary.varied
-    .filter((input) => input !== setting)
-    .sort((a, b) => Number(isNumeric(summary, a)) - Number(isNumeric(summary, b)));
-  const seriesBy: string[] = [];
-  for (const input of others)
-    if (groupPoints(summary.points, [...seriesBy, input]).length <= SERIES_COLOURS.length) seriesBy.push(input);
-  return { seriesBy, panelsBy: others.filter((input) => !seriesBy.includes(input)) };
 }
 
 function drawPanel(
@@ -111,8 +66,8 @@ function drawPanel(
   const isLogarithmic = numbers[0] > 0 && numbers.length > 2 && numbers[numbers.length - 1] / numbers[0] >= 50;
   const names = categories.map((value) => shortened(value, 28));
   const isCrowded = !numeric && widthOf(names) * names.length > CHART_WIDTH - 100;
-  const runs = points.reduce((fewest, point) => Math.min(fewest, point.runs), Infinity);
-  const method = runs > 1 ? `Mean and 95% interval over ${runs} seeds` : "One seed, so no intervals";
+  const method = methodOf(points);
+
   return drawChart({
     heading: `${CHARTED[metric].replace(/ \(.*/, "").replace(/^./, (letter) => letter.toUpperCase())} by ${setting}`,
     note: split.panelsBy.length > 0 ? `${describePoint(points[0], split.panelsBy)}. ${method}` : method,
@@ -135,8 +90,6 @@ function drawPanel(
         ? {
             type: isLogarithmic ? "log" : "linear",
             inset: 16,
-            ticks: numbers.length <= 8 ? numbers : undefined,
-            tickFormat: numbers.length <= 8 ? String : undefined,
           }
         : {
             domain: [-0.5, categories.length - 0.5],
@@ -160,6 +113,10 @@ function drawPanel(
     color: { type: "identity" },
     symbol: { domain: [...SYMBOLS.keys()], range: SYMBOLS },
     marks: [
+      // A logarithmic scale would drop the labels of ticks that are no round numbers.
+      numeric && numbers.length <= 8
+        ? axisX(numbers, { text: String, label: setting, labelAnchor: "center", labelArrow: false })
+        : null,
       spansDecades ? null : ruleY([0]),
       numeric
         ? line(shownCeilings, {

@@ -7,6 +7,7 @@ import type { Figure } from "../plot.js";
 import { settingCharts } from "./setting-charts.js";
 import { describePoint, type Summary } from "./summary.js";
 import { summaryRows } from "./summary-table.js";
+import { tradeoffCharts } from "./tradeoff-charts.js";
 
 const MAX_FATE_BARS = 80;
 const MAX_TABLE_ROWS = 500;
@@ -41,6 +42,7 @@ export function sweepReport(summary: Summary, failedRuns: number): Report {
   const charts = varied
     .toSorted((a, b) => isNamed(a) - isNamed(b))
     .map((setting) => ({ setting, ...settingCharts(summary, setting) }));
+  const tradeoffs = tradeoffCharts(summary);
   const fates = fatesFigures(summary);
   const firstOf = (count: number): string | false =>
     points.length > count && `The first ${count} of ${withCommas(points.length)} points; summary.csv has all.`;
@@ -49,6 +51,7 @@ export function sweepReport(summary: Summary, failedRuns: number): Report {
     markup`<p>${withCommas(runs)} runs at ${withCommas(points.length)} ${points.length === 1 ? "point" : "points"}. ${fixed.length > 0 && `Fixed: ${describePoint(points[0], fixed)}.`} experiment.yaml has every setting.</p>`,
     failedRuns > 0 &&
       markup`<p class="warning">${withCommas(failedRuns)} runs failed and are left out, which may bias these means; see failures.txt.</p>`,
+    tradeoffs.length > 0 && section("Trade-offs", false, figureRow(tradeoffs)),
     charts.map(({ setting, figures, panelsLeftOut }) =>
       section(
         `By ${setting}`,
@@ -64,5 +67,5 @@ export function sweepReport(summary: Summary, failedRuns: number): Report {
       htmlTable(summaryRows(summary, TABLE_METRICS, MAX_TABLE_ROWS), true),
     ),
   ]);
-  return { html, figures: [...charts.flatMap((chart) => chart.figures), ...fates] };
+  return { html, figures: [...charts.flatMap((chart) => chart.figures), ...tradeoffs, ...fates] };
 }
