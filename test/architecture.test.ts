@@ -5,10 +5,11 @@ import { ROOT } from "./support/files.js";
 
 // Each row may import only from itself and the rows above it.
 const ROWS = [
-  ["firmware/abi"],
+  ["firmware/abi", "host/abi-types"],
   ["firmware/hal"],
   ["firmware/os"],
   ["firmware/frame", "firmware/mac", "firmware/sync", "firmware/routing", "firmware/schedule", "firmware/setup"],
+  ["firmware/traffic"],
   ["firmware/apps"],
   ["host/kernel"],
   ["host/topology"],

@@ -130,7 +130,7 @@ test("more neighbours than any table holds lose nothing, and a table that does f
   const row = await quietRun({ topology: cliqueFile(80), packets: 1, csma: { retries: 100 } });
   expect(row.yield).toBe(1);
   await expect(quietRun({ app: "beacon", payload: 22, firmware: await buildFixture("misbehave") })).rejects.toThrow(
-    /filled its timers table, and needs a size of 9/,
+    /filled its timers table, and needs a size of 10/,
   );
 });
 

@@ -7,6 +7,7 @@ import * as frame from "../frame/data-frame";
 import { Dispatch } from "../frame/dispatch";
 import * as hal from "../hal";
 import { readU16, writeU16 } from "../os/bytes";
+import { doNothing } from "../os/callback";
 import { LocalTicks, NEVER } from "../os/clock";
 import { ANY_SLOT } from "../schedule/slots";
 import * as setup from "../setup/selected";
@@ -22,7 +23,7 @@ const SYNC_OFFSET: i32 = HEADER_OFFSET + setup.HEADER_BYTES;
 const CHECK_RETRIES: u32 = 2;
 const MESSAGE_RETRIES: u32 = 7;
 
-let onDone: () => void = (): void => {};
+let onDone: () => void = doNothing;
 let beaconSlot: u32 = ANY_SLOT;
 let messageBytes: i32 = 0;
 

@@ -5,6 +5,7 @@ import { RadioStatus } from "../abi/interface";
 import { Setting } from "../abi/settings";
 import { BROADCAST, destinationOf } from "../frame/data-frame";
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { LocalTicks, now } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
@@ -31,7 +32,7 @@ const frameGapTicks: i64 = hal.config(Setting.FrameGapTicks);
 const backoffTimer = createTimer();
 
 let onOutcome: (outcome: Outcome) => void = (): void => {};
-let finishFrame: () => void = (): void => {};
+let finishFrame: () => void = doNothing;
 // A random start makes it unlikely that a rebooted mote repeats the number that its neighbours last saw.
 let sequenceNumber: u32 = randomBelow(256);
 let frameLength: i32 = 0;

@@ -6,6 +6,7 @@
 import { Setting } from "../abi/settings";
 import { BROADCAST } from "../frame/data-frame";
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { LocalTicks, NEVER } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
@@ -24,8 +25,8 @@ const longestExchangeTicks: i64 = hal.config(Setting.LongestExchangeTicks);
 const timer = createTimer();
 const beacon = changetype<Beacon>(memory.data(offsetof<Beacon>(), 4));
 
-let step: () => void = (): void => {};
-let onJoined: () => void = (): void => {};
+let step: () => void = doNothing;
+let onJoined: () => void = doNothing;
 let hasJoined: bool = false;
 /** How far into a slot its owner listens. */
 let listeningTicks: i64 = 0;

@@ -85,7 +85,11 @@ function resume(): void {
     startTimer(timer, unslotted.staysAwake() && sendsAt !== NEVER ? sendsAt : checksAt, resume);
     return;
   }
-  wakesAt = local + unslotted.wakeIntervalTicks - jitterTicks + i64(randomBelow(u32(2 * jitterTicks)));
+  // A send leaves the wake-ups where they are, or they would fall in step with periodic traffic.
+  if (wakesAt + unslotted.wakeIntervalTicks < local)
+    wakesAt = local - ((local - wakesAt) % unslotted.wakeIntervalTicks);
+  while (wakesAt <= local)
+    wakesAt += unslotted.wakeIntervalTicks - jitterTicks + i64(randomBelow(u32(2 * jitterTicks)));
   state = State.Checking;
   samplesLeft = checkSamples;
   hal.radioListen();

@@ -5,13 +5,14 @@ import * as frame from "../frame/data-frame";
 import { Dispatch } from "../frame/dispatch";
 import { createPacket, tracePacket } from "../frame/packet";
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { NEVER } from "../os/clock";
 import * as csma from "./csma";
 import { Outcome, packetEventOf } from "./types";
 
 const frameBytes: i32 = frame.HEADER_BYTES + i32(hal.config(Setting.PayloadBytes));
 
-let onReady: () => void = (): void => {};
+let onReady: () => void = doNothing;
 let nextNumber: u32 = 0;
 
 /** `readyHandler` is called when a send has ended and the next may begin. */

@@ -5,6 +5,7 @@ import { RadioStatus } from "../abi/interface";
 import { Setting } from "../abi/settings";
 import * as frame from "../frame/data-frame";
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { NEVER } from "../os/clock";
 import { Hop, Route } from "../routing/hop";
 import { deadlineSlots, roundOf } from "../routing/rounds";
@@ -26,8 +27,8 @@ export const wakeIntervalTicks: i64 = hal.config(Setting.WakeIntervalTicks);
 
 const queue = changetype<buffer.RecordList>(memory.data(offsetof<buffer.RecordList>(), 4));
 const hop = changetype<Hop>(memory.data(offsetof<Hop>(), 4));
-let beginTry: () => void = (): void => {};
-let rest: () => void = (): void => {};
+let beginTry: () => void = doNothing;
+let rest: () => void = doNothing;
 /** The mote's own packet joins the queue once its round has begun and it has a route. */
 let isOwnWaiting: bool = false;
 let isStepping: bool = false;

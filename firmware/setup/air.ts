@@ -8,6 +8,7 @@ import { BROADCAST } from "../frame/data-frame";
 import * as hal from "../hal";
 import { spareBytes } from "../os/arena";
 import { readU16, writeU16 } from "../os/bytes";
+import { doNothing } from "../os/callback";
 import { LocalTicks, NEVER, now } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
@@ -58,8 +59,8 @@ const childSlots: usize = memory.data(AirLimit.PeriodSlots / 8, 4);
 const beatTimer = createTimer();
 const edgeTimer = createTimer();
 
-let onChange: () => void = (): void => {};
-let onSinkBeat: () => void = (): void => {};
+let onChange: () => void = doNothing;
+let onSinkBeat: () => void = doNothing;
 let currentMode: Mode = Mode.Searching;
 let isOpen: bool = false;
 export let sessionBeats: i32 = 0;

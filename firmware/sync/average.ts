@@ -7,6 +7,7 @@ import { Table, TraceEvent } from "../abi/interface";
 import { BootTime, Setting } from "../abi/settings";
 import * as hal from "../hal";
 import { readU32, writeU32 } from "../os/bytes";
+import { doNothing } from "../os/callback";
 import { fromCounter, LocalTicks, now } from "../os/clock";
 import { NO_SLOT } from "../schedule/slots";
 import * as interval from "./interval";
@@ -39,7 +40,7 @@ const toleranceSkewQ32: i64 = hal.config(Setting.ToleranceSkewQ32);
 const table: usize = memory.data(MAX_NEIGHBOURS * offsetof<Neighbour>(), 8);
 const values: usize = memory.data((MAX_NEIGHBOURS + 1) * 8, 8);
 let valueCount: i32 = 0;
-let onBeaconDue: () => void = (): void => {};
+let onBeaconDue: () => void = doNothing;
 
 function neighbourAt(index: i32): Neighbour {
   return changetype<Neighbour>(table + usize(index) * offsetof<Neighbour>());

@@ -1,6 +1,7 @@
 // What the protocols with round trips share: the election, the choice of sources, and the first contact.
 
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { LocalTicks, now } from "../os/clock";
 import * as election from "./election";
 import * as exchange from "./exchange";
@@ -14,7 +15,7 @@ export const STAMP_BYTES: i32 = 0;
 // A question goes to the source's slot by `owedSlot`.
 export const IS_MUTUAL: bool = false;
 
-let onBeaconDue: () => void = (): void => {};
+let onBeaconDue: () => void = doNothing;
 /** About the message that `hear` saw last. */
 export let wasNews: bool = false;
 export let wasAsked: bool = false;

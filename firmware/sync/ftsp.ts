@@ -1,6 +1,7 @@
 // The Flooding Time Synchronization Protocol (Maróti, Kusy, Simon and Lédeczi, SenSys 2004). Each mote passes
 // on its own estimate at its own beat, so every hop feeds its errors into the next one's line.
 
+import { doNothing } from "../os/callback";
 import { now } from "../os/clock";
 import * as election from "./election";
 import { STAMP_BYTES, startFlood, takePulse } from "./flood";
@@ -11,7 +12,7 @@ import * as regression from "./regression";
 export { IS_MUTUAL, owedSlot, STAMP_BYTES } from "./flood";
 
 const ENTRIES_TO_SYNCHRONISE: i32 = 4;
-let onBeaconDue: () => void = (): void => {};
+let onBeaconDue: () => void = doNothing;
 
 export function start(beaconHandler: () => void): void {
   onBeaconDue = beaconHandler;

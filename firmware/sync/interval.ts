@@ -2,6 +2,7 @@
 
 import { Setting } from "../abi/settings";
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { LocalTicks } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
@@ -9,7 +10,7 @@ import { createTimer, startTimer } from "../os/timer";
 export const intervalTicks: i64 = (i64(hal.config(Setting.SyncIntervalMs)) * i64(hal.config(Setting.TickHz))) / 1000;
 const timer = createTimer();
 
-let onBeat: () => void = (): void => {};
+let onBeat: () => void = doNothing;
 let nextAt: LocalTicks = 0;
 export let isHurried: bool = false;
 /** Beats since a root was last heard of. It starts below 0 where word from the root takes that long. */

@@ -2,6 +2,7 @@
 // passes on the time that it heard plus the wait, not its own estimate. So errors only add up along the way.
 
 import * as hal from "../hal";
+import { doNothing } from "../os/callback";
 import { fromCounter, LocalTicks, now } from "../os/clock";
 import * as election from "./election";
 import { STAMP_BYTES, startFlood, takePulse } from "./flood";
@@ -15,7 +16,7 @@ export { IS_MUTUAL, owedSlot, STAMP_BYTES } from "./flood";
 // Two give the rate, without which the wait cannot be added.
 const ENTRIES_TO_SYNCHRONISE: i32 = 2;
 
-let onBeaconDue: () => void = (): void => {};
+let onBeaconDue: () => void = doNothing;
 let heardAt: LocalTicks = 0;
 let heardTime: networkClock.NetworkTicks = networkClock.timeAtBoot();
 

@@ -4,6 +4,7 @@ import { gapBefore } from "../abi/readings";
 import { Setting } from "../abi/settings";
 import * as hal from "../hal";
 import * as grid from "../mac/slot-grid";
+import { doNothing } from "../os/callback";
 import { now } from "../os/clock";
 import { createTimer, startTimer } from "../os/timer";
 
@@ -11,7 +12,7 @@ import { createTimer, startTimer } from "../os/timer";
 const SKIPS_AT_A_TIME: i32 = 256;
 
 const timer = createTimer();
-let onDue: () => void = (): void => {};
+let onDue: () => void = doNothing;
 let nextNumber: i32 = 0;
 let gapsBefore: i64 = 0;
 let logBeginsAt: grid.GridTicks = 0;

@@ -5,6 +5,7 @@ import { Planner } from "../../abi/planner";
 import { Setting } from "../../abi/settings";
 import * as hal from "../../hal";
 import { readU16, readU32, writeU16 } from "../../os/bytes";
+import { doNothing } from "../../os/callback";
 import { now } from "../../os/clock";
 import { randomBelow } from "../../os/random";
 import { createTimer, startTimer } from "../../os/timer";
@@ -20,7 +21,7 @@ const PROBES_BEFORE_A_SHORT_WALK: i32 = 5;
 
 const reportsLinks: bool = i32(hal.config(Setting.Planner)) >= Planner.Dsf;
 const timer = createTimer();
-let onChange: () => void = (): void => {};
+let onChange: () => void = doNothing;
 /** On the gateway, what takes the messages that come up. */
 let deliver: (message: usize, length: i32) => void = (): void => {};
 
@@ -123,7 +124,7 @@ export function hear(message: usize, length: i32, from: u32): void {
     if (kind !== post.Kind.Walk) post.rememberWay(post.moteOf(message), from);
     sendUp(message, length);
   } else if (kind === post.Kind.Probe) {
-    if (length > post.CONTENT + 2)
+    if (!goesToSink && length > post.CONTENT + 2)
       sendUp(post.draft, walk.extend(readU16(content) !== 0, content + 2, length - post.CONTENT - 2));
   } else if (post.moteOf(message) !== ownAddress) {
     post.send(message, length, post.wayBackTo(post.moteOf(message)));
