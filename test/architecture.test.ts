@@ -10,7 +10,7 @@ const ROWS = [
   ["firmware/os"],
   ["firmware/frame", "firmware/mac", "firmware/sync", "firmware/routing", "firmware/schedule", "firmware/setup"],
   ["firmware/traffic"],
-  ["firmware/apps"],
+  ["firmware/apps", "firmware/template"],
   ["host/kernel"],
   ["host/topology"],
   ["host/radio"],

@@ -1,4 +1,6 @@
 export enum Planner {
+  /** A user's, which is given paths like the next four. */
+  Own = -1,
   Bst,
   Sat,
   Sag,

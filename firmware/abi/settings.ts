@@ -108,6 +108,8 @@ export enum Setting {
   /** `ri`: a busy channel for this long, with no frame to show for it, was a collision. */
   CollisionTicks,
 
+  /** The settings of a user's firmware, in the order of its firmware.yaml. */
+  OwnTable,
   Count,
 }
 

@@ -7,6 +7,7 @@ import { Problem } from "./problem";
 import { planSag } from "./sag";
 import { planSat } from "./sat";
 import { planSearch } from "./search";
+import { plan as planOwn } from "./selected";
 import { Survey } from "./survey";
 import { planTdma } from "./tdma/plan";
 
@@ -15,6 +16,7 @@ export function planTasks(problem: Problem, planner: Planner): i32 {
   if (planner === Planner.Sat) return planSat(problem);
   if (planner === Planner.Sag) planSag(problem);
   else if (planner === Planner.Search) planSearch(problem);
+  else if (planner === Planner.Own) planOwn(problem);
   else planBst(problem);
   return PlanStatus.Done;
 }

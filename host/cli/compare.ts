@@ -3,6 +3,7 @@ import { compare } from "../experiment/compare.js";
 import { RunError } from "../kernel/errors.js";
 import { readLoneNumber } from "../kernel/numbers.js";
 import { COMPARISON_WRITERS, gateFailures } from "../report/compare/output.js";
+import { commaList } from "./lists.js";
 import { type OutputFlags, printWarning, writeOutput } from "./output.js";
 
 type Format = keyof typeof COMPARISON_WRITERS;
@@ -23,10 +24,6 @@ const FORMAT_BY_EXTENSION = new Map<string, Format>([
   ["md", "markdown"],
   ["json", "json"],
 ]);
-
-function commaList(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(",")];
-}
 
 function columnPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, ours, theirs] = /^([^=]+)=(.+)$/.exec(text) ?? [];

@@ -14,7 +14,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandFile
   report: ["Rebuild a results folder's report and figures", () => import("./report.js")],
   schedule: ["Solve a bare scheduling problem, with no radio", () => import("./schedule.js")],
   topology: ["Generate, convert, describe and draw layouts", () => import("./topology.js")],
-  firmware: ["Build your own firmware", () => import("./firmware.js")],
+  firmware: ["Write, check, pack and flash firmware", () => import("./firmware/index.js")],
   worker: ["Serve the sweeps of other machines", () => import("./worker.js")],
   schema: ["Print the JSON Schema of experiment and scenario files", () => import("./schema.js")],
 };

@@ -3,12 +3,29 @@ import type { Command } from "commander";
 import { LocalResources } from "../experiment/local-resources.js";
 import { worldFromSettings } from "../experiment/run.js";
 import { runWithOutputs } from "../experiment/single-run.js";
+import type { Chip } from "../flash/tether.js";
+import { InputError, quote } from "../kernel/errors.js";
 import { runSummary } from "../report/run-summary.js";
 import { KEYS } from "../scenario/keys.js";
+import { repeated } from "./lists.js";
 import { type OutputFlags, printWarning } from "./output.js";
 import { addScenarioFlags, settingsFrom } from "./scenario-flags.js";
 
-type Flags = OutputFlags & { json?: boolean; pcap?: string; timelineFrom?: number };
+type Flags = OutputFlags & { json?: boolean; pcap?: string; serial?: string; tether?: string[]; timelineFrom?: number };
+
+async function tetherChips(pairs: readonly string[], { tethered }: LocalResources): Promise<Chip[]> {
+  const chips = new Map<string, Chip>();
+  for (const pair of pairs) {
+    const [, node, device] = /^(.+?)=(.+)$/.exec(pair) ?? [];
+    if (node === undefined)
+      throw new InputError(`--tether takes node=device, such as 3=/dev/pts/4, not ${quote(pair)}`);
+    if (tethered.has(node) || chips.has(device)) throw new InputError("--tether names a node or a device twice");
+    const chip = await (await import("../flash/tether.js")).Chip.open(device);
+    chips.set(device, chip);
+    tethered.set(node, chip.createCore);
+  }
+  return [...chips.values()];
+}
 
 export function define(command: Command): void {
   command
@@ -16,20 +33,22 @@ export function define(command: Command): void {
     .option("--json", "Print the result row as JSON")
     .option("--out <dir>", "Write runs.csv, nodes.csv, scenario.yaml and report.html here")
     .option("--pcap <file>", "Write every frame here, for Wireshark")
+    .option("--serial <file>", "Write the motes' serial output here, for firmware log")
+    .option("--tether <node=device>", "Run that mote on the QEMU board at that serial device; repeatable", repeated)
     .option("--timeline-from <seconds>", "Where the report's radio timeline begins (default: 0)", Number)
     .option("--force", "Replace results that are already there");
   addScenarioFlags(command, KEYS);
   command.action(async (file: string | undefined, flags: Flags) => {
     const settings = await settingsFrom(file, { ...flags }, KEYS, false);
     const resources = new LocalResources();
-    const world = await worldFromSettings(settings, resources, printWarning);
-    const row = await runWithOutputs(
-      world,
-      settings,
-      resources,
-      { ...flags, timelineFromS: flags.timelineFrom },
-      printWarning,
-    );
+    const chips = await tetherChips(flags.tether ?? [], resources);
+    const row = await worldFromSettings(settings, resources, printWarning)
+      .then((world) =>
+        runWithOutputs(world, settings, resources, { ...flags, timelineFromS: flags.timelineFrom }, printWarning),
+      )
+      .finally(() => {
+        for (const chip of chips) chip.close();
+      });
     console.log(flags.json ? JSON.stringify(row) : runSummary(row));
     if (flags.out !== undefined) console.error(`Wrote ${join(flags.out, "report.html")}, runs.csv and nodes.csv`);
   });

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { InputError, quote } from "../kernel/errors.js";
 import { choicesOf, describeDefault, type KeySchema } from "../scenario/keys.js";
 import { knownKey, type Setting } from "../scenario/settings.js";
+import { repeated } from "./lists.js";
 
 type Keys = ReadonlyMap<string, KeySchema>;
 
@@ -14,11 +15,7 @@ export function addScenarioFlags(command: Command, keys: Keys): void {
     const help = `${key.description}${choices ? `: ${choices}` : ""}${fallback ? ` (default: ${fallback})` : ""}`;
     command.option(`--${name} <${key.flag}>`, help);
   }
-  command.option(
-    "--set <key=value>",
-    "Any scenario key; repeatable. docs/scenario.md lists them",
-    (pair: string, pairs: string[] = []) => [...pairs, pair],
-  );
+  command.option("--set <key=value>", "Any scenario key; repeatable. docs/scenario.md lists them", repeated);
 }
 
 /** The file's settings, overridden by the flags. In a sweep, a comma in a flag's value makes a list. */

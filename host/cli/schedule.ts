@@ -34,12 +34,16 @@ export function define(command: Command): void {
     .argument("<problem.json>", "The period, each node's active slot, and the tasks")
     .option("--scheduler <name>", TASK_SCHEDULERS.join(", "), "sat")
     .option("--time-limit <seconds>", "For optimal (default: 60)", Number)
+    .option("--planner <file>", "For own: your planner module")
     .option("--json", "Print peakLoad and schedule as JSON")
-    .action(async (path: string, flags: { scheduler: string; json?: boolean; timeLimit?: number }) => {
-      const problem = await readProblem(path);
-      const solution = await schedule(problem, flags.scheduler.toLowerCase() as Scheduler, {
-        timeLimitS: flags.timeLimit,
-      });
-      console.log(flags.json ? JSON.stringify(solution) : describe(problem, solution));
-    });
+    .action(
+      async (path: string, flags: { scheduler: string; json?: boolean; timeLimit?: number; planner?: string }) => {
+        const problem = await readProblem(path);
+        const solution = await schedule(problem, flags.scheduler.toLowerCase() as Scheduler, {
+          timeLimitS: flags.timeLimit,
+          planner: flags.planner,
+        });
+        console.log(flags.json ? JSON.stringify(solution) : describe(problem, solution));
+      },
+    );
 }

@@ -2,7 +2,7 @@ import { dirname, relative, resolve, sep } from "node:path";
 import { InputError, quote, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { APPS } from "../scenario/apps/index.js";
-import { KEYS, type KeySchema } from "../scenario/keys.js";
+import { KEYS, type KeySchema, KeyTable } from "../scenario/keys.js";
 import type { Row } from "../scenario/row.js";
 import { describeBadValue, resolveScenario, type Scenario } from "../scenario/scenario.js";
 import { coerce, mapPaths, nest, type Setting, type Settings, settingError, valueAt } from "../scenario/settings.js";
@@ -17,7 +17,7 @@ const SEEDS: KeySchema = {
 };
 
 /** An experiment has a scenario's keys, any of which may hold a list, and `seeds`. */
-export const EXPERIMENT_KEYS: ReadonlyMap<string, KeySchema> = new Map([...KEYS, ["seeds", SEEDS]]);
+export const EXPERIMENT_KEYS: ReadonlyMap<string, KeySchema> = new KeyTable([...KEYS, ["seeds", SEEDS]]);
 
 /** A result row, with a column for each key that the sweep varies. */
 export type SweepRow = Row & { readonly [variedKey: string]: string | number | boolean | null };
@@ -77,7 +77,7 @@ export class Experiment {
   constructor(private readonly settings: Settings) {
     this.seeds = seedsOf(settings);
     // In the schema's order, so that the order of the flags does not change the files.
-    this.axes = [...KEYS.keys()].flatMap((key) => {
+    this.axes = KEYS.namesFor(settings.keys()).flatMap((key) => {
       const setting = settings.get(key);
       return setting === undefined || key === "seed" ? [] : [axisOf(key, setting)];
     });
@@ -145,7 +145,7 @@ export class Experiment {
 
   /** The settings that repeat this sweep, with every default that all its points share filled in. */
   withDefaults(): Record<string, unknown> {
-    const valuesByKey = new Map([...KEYS.keys()].map((key) => [key, new Map<string, unknown>()]));
+    const valuesByKey = new Map(KEYS.namesFor(this.settings.keys()).map((key) => [key, new Map<string, unknown>()]));
     for (const scenario of this.points()) {
       for (const [key, values] of valuesByKey) {
         const value = valueAt(scenario, key);

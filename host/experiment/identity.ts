@@ -1,5 +1,7 @@
 import { buildDigest, sha256 } from "../flash/store.js";
+import type { Image } from "../mote/image.js";
 import { KEYS } from "../scenario/keys.js";
+import { checkOwnSettings } from "../scenario/own-firmware.js";
 import { mapPaths } from "../scenario/settings.js";
 import { imageOf } from "../scenario/world.js";
 import type { Experiment } from "./experiment.js";
@@ -19,8 +21,11 @@ export async function identify(experiment: Experiment, resources: LocalResources
   for (const scenario of experiment.points()) {
     if (scenario.topology !== undefined) await resources.layout(scenario.topology, scenario.format);
     if (typeof scenario.noise === "string") await resources.noiseModel(scenario.noise);
+    if (scenario.planner !== undefined) await resources.planner(scenario.planner);
+    const images: Image[] = [];
     for (const { app = scenario.app, firmware } of [scenario, ...scenario.motes])
-      await imageOf({ app, firmware }, scenario, resources);
+      images.push(await imageOf({ app, firmware }, scenario, resources));
+    checkOwnSettings(scenario, images);
   }
   const named: string[] = [];
   const settings = Object.entries(experiment.withDefaults()).map(([key, value]) => [

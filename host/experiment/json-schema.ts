@@ -1,7 +1,7 @@
-import { type KeySchema, SCENARIO_JSON_SCHEMA } from "../scenario/keys.js";
+import { type KeySchema, OWN_KEY, SCENARIO_JSON_SCHEMA } from "../scenario/keys.js";
 import { EXPERIMENT_KEYS } from "./experiment.js";
 
-const OWN_NOTES = ["flag", "isPath", "bundled", "otherwise", "apps", "takes"];
+const OWN_NOTES = ["flag", "isPath", "bundled", "otherwise", "usedBy", "takes"];
 
 function withLists(key: KeySchema): object {
   if (key.properties !== undefined) {
@@ -25,7 +25,11 @@ export function experimentJsonSchema(): string {
   const schema = {
     ...rest,
     title: "motesim experiment",
-    properties: { ...properties, seeds: EXPERIMENT_KEYS.get("seeds") },
+    properties: {
+      ...properties,
+      own: { type: "object", additionalProperties: withLists(OWN_KEY) },
+      seeds: EXPERIMENT_KEYS.get("seeds"),
+    },
   };
   return `${JSON.stringify(schema, (name, value) => (OWN_NOTES.includes(name) ? undefined : value), 2)}\n`;
 }

@@ -1,8 +1,16 @@
 import { join } from "node:path";
-import { bundledImage, imageFromBytes, plannerModule, remembered } from "../flash/images.js";
+import {
+  bundledImage,
+  imageFromBytes,
+  plannerFromBytes,
+  plannerModule,
+  remembered,
+  timedImage,
+} from "../flash/images.js";
 import { PACKAGE_ROOT, VERSION } from "../flash/paths.js";
 import type { Bytes } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
+import type { CoreMaker } from "../mote/core.js";
 import type { Image } from "../mote/image.js";
 import { NoiseModel } from "../radio/noise-model.js";
 import type { Resources } from "../scenario/resources.js";
@@ -16,7 +24,8 @@ const BURSTY_TRACE = join(PACKAGE_ROOT, "topologies", "bursty-noise.txt");
 export class LocalResources implements Resources {
   readonly version = VERSION;
   readonly bundledImage = bundledImage;
-  readonly planner = plannerModule;
+  readonly timedImage = timedImage;
+  readonly tethered = new Map<string, CoreMaker>();
   private readonly noiseModels = new Map<string, Promise<NoiseModel>>();
   private readonly layouts = new Map<string, Promise<Layout>>();
 
@@ -49,6 +58,10 @@ export class LocalResources implements Resources {
 
   async userImage(path: string): Promise<Image> {
     return imageFromBytes(await this.bytesOf(path), path);
+  }
+
+  async planner(path?: string): Promise<WebAssembly.Module> {
+    return path === undefined ? plannerModule() : plannerFromBytes(await this.bytesOf(path), path);
   }
 
   private async bytesOf(path: string): Promise<Bytes> {

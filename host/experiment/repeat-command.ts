@@ -8,7 +8,8 @@ function quoted(word: string): string {
 
 /** The command that makes one run by itself, from the folder that the sweep was started in. */
 export function repeatCommand(settings: Settings): string {
-  const words = [...KEYS].flatMap(([name, key]) => {
+  const words = KEYS.namesFor(settings.keys()).flatMap((name) => {
+    const key = KEYS.get(name) ?? {};
     const value = settings.get(name)?.value;
     if (value === undefined || name === "version" || JSON.stringify(value) === JSON.stringify(key.default)) return [];
     const text = typeof value === "object" ? JSON.stringify(value) : String(value);

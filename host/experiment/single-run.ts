@@ -16,28 +16,45 @@ export interface RunOutputs {
   readonly out?: string;
   /** A file for every frame on the air. */
   readonly pcap?: string;
+  /** A file for what the motes write to their serial lines, framed as a board frames it. */
+  readonly serial?: string;
   /** Where the report's radio timeline begins, in simulated seconds. */
   readonly timelineFromS?: number;
   /** Replace what is there. */
   readonly force?: boolean;
 }
 
+function openOutput(path: string, force: boolean): { write(bytes: Uint8Array): void; close(): void } {
+  const descriptor = createOutput(path, force);
+  return {
+    write(bytes) {
+      try {
+        writeFileSync(descriptor, bytes);
+      } catch (error) {
+        throw fileError(error, "write", path);
+      }
+    },
+    close: () => closeSync(descriptor),
+  };
+}
+
 /** Returns the function that ends the file. */
 async function startPcap(world: World, path: string, force: boolean): Promise<() => void> {
   const { PcapWriter } = await import("../report/pcap.js");
-  const descriptor = createOutput(path, force);
-  const writer = new PcapWriter((bytes) => {
-    try {
-      writeFileSync(descriptor, bytes);
-    } catch (error) {
-      throw fileError(error, "write", path);
-    }
-  });
+  const file = openOutput(path, force);
+  const writer = new PcapWriter(file.write);
   world.trace.frameStart.subscribe((frame) => writer.add(frame));
   return (): void => {
     writer.flush();
-    closeSync(descriptor);
+    file.close();
   };
+}
+
+async function startSerial(world: World, path: string, force: boolean): Promise<() => void> {
+  const { encodeFrame, Kind } = await import("../flash/link.js");
+  const file = openOutput(path, force);
+  world.trace.serial.subscribe((_node, bytes) => file.write(encodeFrame(Kind.Serial, bytes)));
+  return file.close;
 }
 
 /** Returns the function that fills the folder. */
@@ -86,7 +103,7 @@ export async function runWithOutputs(
   outputs: RunOutputs,
   onWarning: WarningHandler,
 ): Promise<Row> {
-  const { out, pcap, force = false, timelineFromS = 0 } = outputs;
+  const { out, pcap, serial, force = false, timelineFromS = 0 } = outputs;
   const { span } = world.workload;
   const endS = span.endNs / NS_PER_SECOND + (span.startNs === 0 ? 0 : span.workingS);
   if (!(timelineFromS >= 0 && timelineFromS < endS))
@@ -94,6 +111,7 @@ export async function runWithOutputs(
   if (out === undefined && outputs.timelineFromS !== undefined)
     throw new InputError("--timeline-from is for the report: add --out");
   const endPcap = pcap === undefined ? undefined : await startPcap(world, pcap, force);
+  const endSerial = serial === undefined ? undefined : await startSerial(world, serial, force);
   const fillFolder = out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs);
   let row: Row;
   try {
@@ -101,6 +119,7 @@ export async function runWithOutputs(
   } finally {
     // The frames before a fault are the ones most wanted.
     endPcap?.();
+    endSerial?.();
   }
   await fillFolder?.(row);
   return row;

@@ -124,11 +124,14 @@ async function writeResults(
   else await rm(folder.path(FILES.failures), { force: true });
   if (failures.size === experiment.runCount) return undefined;
   await folder.writeRuns(function* (): Generator<string> {
-    let isFirst = true;
+    // Each firmware brings columns of its own.
+    const columns = new Set<string>();
     for (const row of rowsOf(experiment, journal)) {
-      yield csvLines(isFirst ? [Object.keys(row), Object.values(row)] : [Object.values(row)]);
-      isFirst = false;
+      for (const column of Object.keys(row)) columns.add(column);
+      if (!experiment.variedKeys.includes("firmware")) break;
     }
+    yield csvLines([[...columns]]);
+    for (const row of rowsOf(experiment, journal)) yield csvLines([Array.from(columns, (column) => row[column])]);
   });
   const { writeSweepReport } = await import("./reports.js");
   return writeSweepReport(folder.directory);

@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import asc from "assemblyscript/asc";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
+import type { OwnFirmware } from "../mote/image.js";
 import { FIRMWARE_DIRECTORY, PACKAGE_ROOT } from "./paths.js";
 import { seal } from "./seal.js";
 
@@ -13,6 +14,10 @@ export interface CompileOptions {
   readonly layers?: Readonly<Record<string, string>>;
   /** Keeps assertions and names, so that an abort gives its file and line. Not flashable. */
   readonly debug?: boolean;
+  /** Stands in for the entry file, which need not exist. */
+  readonly entrySource?: string;
+  /** For a user's module. `files` has, by layer, their own file for it, relative to the entry file. */
+  readonly own?: Pick<OwnFirmware, "isGateway" | "settings" | "metrics"> & { files: Readonly<Record<string, string>> };
 }
 
 // Wherever the compiler looks for "motesim/firmware/...", it gets this very package's.
@@ -20,14 +25,19 @@ const OWN_FIRMWARE = `${sep}${join("node_modules", "motesim", "firmware")}${sep}
 
 /** Compiles an AssemblyScript entry file to a flashable module. */
 export async function compileFirmware(entryFile: string, options: CompileOptions): Promise<Uint8Array<ArrayBuffer>> {
-  const { memoryBytes, layers = {}, debug = false } = options;
+  const { memoryBytes, layers = {}, debug = false, entrySource, own } = options;
   const baseDirectory = dirname(resolve(entryFile));
-  const replaced = new Map(
-    Object.entries(layers).map(([layer, file]) => [
-      join(FIRMWARE_DIRECTORY, layer, "selected.ts"),
-      `export * from "./${file}";`,
-    ]),
-  );
+  const selectorOf = (layer: string): string => join(FIRMWARE_DIRECTORY, layer, "selected.ts");
+  const reExport = (path: string): string => `export * from ${JSON.stringify(path)};`;
+  const replaced = new Map([
+    ...Object.entries(layers).map(([layer, file]) => [selectorOf(layer), reExport(`./${file}`)] as const),
+    // To the compiler a selector is ~lib/motesim/firmware/LAYER/selected, and the user's folder is the root.
+    ...Object.entries(own?.files ?? {}).map(
+      ([layer, file]) => [selectorOf(layer), reExport(`../../../../${file}`)] as const,
+    ),
+  ]);
+  if (entrySource !== undefined) replaced.set(resolve(entryFile), entrySource);
+  const pathsRead = new Set<string>();
   const flags = ["--baseDir", baseDirectory, "--outFile", "image.wasm", "--noColors"];
   flags.push("--config", relative(baseDirectory, join(PACKAGE_ROOT, "asconfig.json")));
   flags.push("--target", debug ? "debug" : "release", "--use", `MEMORY_BYTES=${memoryBytes}`);
@@ -44,6 +54,7 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
       const path = asked.includes(OWN_FIRMWARE)
         ? join(FIRMWARE_DIRECTORY, asked.split(OWN_FIRMWARE).pop() ?? "")
         : asked;
+      pathsRead.add(path);
       return replaced.get(path) ?? readFile(path, "utf8").catch(() => null);
     },
     writeFile(name, contents) {
@@ -51,7 +62,20 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
     },
   });
   if (error !== null || compiled === undefined) {
-    throw new InputError(`${entryFile} does not compile:\n${stderr.toString().trim() || error?.message}`);
+    throw new InputError(
+      `${entrySource === undefined ? entryFile : dirname(entryFile)} does not compile:\n${stderr.toString().trim() || error?.message}`,
+    );
   }
-  return memoryBytes > 0 ? seal(compiled, memoryBytes) : new Uint8Array(compiled);
+  const isUsed = (layer: string): boolean => pathsRead.has(selectorOf(layer));
+  return seal(
+    compiled,
+    memoryBytes,
+    own && {
+      layers: Object.fromEntries(Object.entries(layers).filter(([layer]) => isUsed(layer))),
+      replaced: Object.keys(own.files).filter(isUsed),
+      isGateway: own.isGateway,
+      settings: own.settings,
+      metrics: own.metrics,
+    },
+  );
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { InputError } from "../kernel/errors.js";
-import { type Image, memoryBytesOf } from "../mote/image.js";
-import { checkLinkage } from "./check.js";
+import { type Image, memoryBytesOf, ownFirmwareOf } from "../mote/image.js";
+import { PAUSE_STACK_BYTES } from "../mote/processor.js";
+import { linkageFaultsOf } from "./check.js";
 import { FIRMWARE_DIRECTORY } from "./paths.js";
 import { type Bytes, sha256, storedModule } from "./store.js";
 
@@ -30,7 +31,13 @@ export async function compileBundled(spec: BundledSpec): Promise<Bytes> {
 }
 
 export async function derive(flashable: Bytes, memoryBytes: number): Promise<Bytes> {
-  const { deriveShared } = await import("../mote/derive-shared.js");
+  const [{ breachesOf }, { deriveShared }] = await Promise.all([
+    import("./rules.js"),
+    import("../mote/derive-shared.js"),
+  ]);
+  // The other rules only matter on a chip.
+  const breach = breachesOf(flashable).find(({ rule }) => ["module", "opcode", "allocation"].includes(rule));
+  if (breach !== undefined) throw new InputError(breach.message);
   return deriveShared(flashable, memoryBytes);
 }
 
@@ -56,12 +63,27 @@ export function imageFromBytes(bytes: Bytes, name: string): Promise<Image> {
       throw new InputError(`${name} is not a WebAssembly module: make one with "motesim firmware build"`);
     }
     const flashable = new WebAssembly.Module(bytes);
-    checkLinkage(flashable, name);
+    const [fault] = linkageFaultsOf(flashable, name);
+    if (fault !== undefined) throw new InputError(fault);
     const memoryBytes = memoryBytesOf(flashable, name);
     const sharedBytes = await storedModule(sharedFileName(hash), () => derive(bytes, memoryBytes)).catch((error) => {
       throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
     });
-    return { hash, memoryBytes, flashable, shared: new WebAssembly.Module(sharedBytes) };
+    const own = ownFirmwareOf(flashable, name);
+    return { hash, bytes, memoryBytes, own, flashable, shared: new WebAssembly.Module(sharedBytes) };
+  });
+}
+
+/** The same firmware for `TimedMotes`. It keeps the hash and the bytes of the original. */
+export function timedImage(image: Image): Promise<Image> {
+  return remembered(imagesByKey, `timed ${image.hash}`, async () => {
+    const memoryBytes = image.memoryBytes + PAUSE_STACK_BYTES;
+    const name = image.hash.slice(0, 32);
+    const timed = await storedModule(`timed-${name}.wasm`, async () =>
+      (await import("../mote/derive-timed.js")).deriveTimed(image.bytes, memoryBytes),
+    );
+    const shared = await storedModule(`timed-shared-${name}.wasm`, () => derive(timed, memoryBytes));
+    return { ...image, memoryBytes, flashable: new WebAssembly.Module(timed), shared: new WebAssembly.Module(shared) };
   });
 }
 
@@ -80,4 +102,17 @@ export function plannerModule(): Promise<WebAssembly.Module> {
     PLANNER_SPEC.app,
     async () => new WebAssembly.Module(await bundledBytes(PLANNER_SPEC)),
   );
+}
+
+export function plannerFromBytes(bytes: Bytes, name: string): Promise<WebAssembly.Module> {
+  return remembered(plannerByName, sha256(bytes), async () => {
+    const module = WebAssembly.validate(bytes) ? new WebAssembly.Module(bytes) : undefined;
+    if (
+      module !== undefined &&
+      ownFirmwareOf(module, name)?.replaced.includes("schedule") &&
+      WebAssembly.Module.exports(module).some((item) => item.name === "plan")
+    )
+      return module;
+    throw new InputError(`${name} is not a planner: make one with "motesim firmware build --planner"`);
+  });
 }

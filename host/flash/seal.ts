@@ -1,18 +1,21 @@
 import binaryen from "binaryen";
 import { Interface } from "../../firmware/abi/interface.js";
 import { exportsOf, globalsOf, setPages } from "../mote/expressions.js";
-import { encodeWords, MANIFEST_SECTION } from "../mote/image.js";
+import { encodeWords, MANIFEST_SECTION, OWN_SECTION, type OwnFirmware } from "../mote/image.js";
 import { PAGE_BYTES } from "../mote/shared-layout.js";
 
-/** The last step of a build, after optimisation: what small runtimes need, and the manifest. */
-export function seal(compiled: Uint8Array, memoryBytes: number): Uint8Array<ArrayBuffer> {
+/** The last step of a build, after optimisation: what small runtimes need, and the manifest. A planner needs neither. */
+export function seal(compiled: Uint8Array, memoryBytes: number, own?: OwnFirmware): Uint8Array<ArrayBuffer> {
   const module = binaryen.readBinaryWithFeatures(compiled, binaryen.Features.MutableGlobals);
   try {
-    exportVariablesAsGetters(module);
-    declareMemoryToWamr(module, memoryBytes);
-    const pages = Math.ceil(memoryBytes / PAGE_BYTES);
-    setPages(module, pages, pages);
-    module.addCustomSection(MANIFEST_SECTION, encodeWords(Interface.Version, memoryBytes));
+    if (memoryBytes > 0) {
+      exportVariablesAsGetters(module);
+      declareMemoryToWamr(module, memoryBytes);
+      const pages = Math.ceil(memoryBytes / PAGE_BYTES);
+      setPages(module, pages, pages);
+      module.addCustomSection(MANIFEST_SECTION, encodeWords(Interface.Version, memoryBytes));
+    }
+    if (own !== undefined) module.addCustomSection(OWN_SECTION, new TextEncoder().encode(JSON.stringify(own)));
     binaryen.setDebugInfo(false);
     return module.emitBinary() as Uint8Array<ArrayBuffer>;
   } finally {

@@ -20,6 +20,8 @@ export const LIMITS = {
   periodSlots: 65_535,
   sweepRuns: 200_000,
   jobs: 1024,
+  packNodes: 2000,
+  ownNames: 64,
   timelineNodes: 1000,
   timelineMarks: 1_000_000,
   moteMemoryBytes: 65_536,

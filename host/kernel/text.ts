@@ -13,3 +13,8 @@ export function decodeText(bytes: Uint8Array, fileName: string): string {
 export function errorIn(fileName: string, line: number | undefined, message: string): InputError {
   return new InputError(`${fileName}${line === undefined ? "" : `:${line}`}: ${message}`);
 }
+
+/** XML allows no control characters, even escaped. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, "\ufffd");
+}

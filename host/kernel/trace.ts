@@ -64,6 +64,8 @@ export class Trace {
   readonly firmware = new TracePoint<number, TraceEvent, number, number>();
   /** Node, a copy of the bytes. */
   readonly serial = new TracePoint<number, Uint8Array>();
+  /** Node, and the nanoseconds for which its processor has just worked. Only where processor time is on. */
+  readonly worked = new TracePoint<number, number>();
   /** Node, and whether it now has power. */
   readonly power = new TracePoint<number, boolean>();
 }

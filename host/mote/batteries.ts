@@ -19,7 +19,9 @@ export class Batteries {
   ) {
     const { sendMa, listenMa, idleMa, sleepMa, processorIdleMa, processorSleepMa } = meter.hardware;
     this.topMa =
-      Math.max(listenMa, idleMa, sleepMa, ...sendMa.map(([, ma]) => ma)) + Math.max(processorIdleMa, processorSleepMa);
+      Math.max(listenMa, idleMa, sleepMa, ...sendMa.map(([, ma]) => ma)) +
+      Math.max(processorIdleMa, processorSleepMa) +
+      meter.hardware.processorActiveMa;
     this.capacityMc = capacityMah.map((mah) => mah * MC_PER_MAH);
     // Until the smallest could be empty, which most runs never reach, no battery needs an event of its own.
     const firstCheckNs = this.drainNs(this.capacityMc.reduce((a, b) => Math.min(a, b)));

@@ -12,7 +12,7 @@ export interface Core {
   readonly base: number;
   readonly memoryBytes: number;
   /** Back to the state of freshly flashed firmware. */
-  reset(): void;
+  reset(config: Int32Array): void;
   boot(): void;
   onAlarm(): void;
   onReceive(length: number): void;
@@ -24,6 +24,9 @@ export interface Core {
 }
 
 export type Engine = (image: Image, moteCount: number, hal: HalImports) => Core[];
+
+/** Makes the core of one mote that runs elsewhere. */
+export type CoreMaker = (image: Image, hal: HalImports) => Core;
 
 export function readExport(exported: unknown, values: readonly number[]): number | bigint | undefined {
   if (typeof exported === "function") return exported(...values);

@@ -2,7 +2,7 @@
 // global goes through the current mote's place and is checked, and loops and calls burn fuel.
 
 import binaryen from "binaryen";
-import { InputError } from "../kernel/errors.js";
+
 import {
   type Expression,
   exportsOf,
@@ -10,6 +10,7 @@ import {
   functionsOf,
   globalsOf,
   type Kind,
+  optimiseForSpeed,
   rewrite,
   setPages,
 } from "./expressions.js";
@@ -166,30 +167,12 @@ class Rewriter {
   }
 }
 
-function readFlashable(bytes: Uint8Array, memoryBytes: number): binaryen.Module {
-  const module = binaryen.readBinaryWithFeatures(bytes, binaryen.Features.All);
-  module.setFeatures(binaryen.Features.MVP);
-  if (!module.validate())
-    throw new InputError("the firmware uses more than WebAssembly 1.0, which a mote's runtime may lack");
-  if (module.getStart() !== 0) throw new InputError("the firmware has a start section: export it as _start instead");
-  if (module.getMemoryInfo().initial !== Math.ceil(memoryBytes / layout.PAGE_BYTES))
-    throw new InputError("the firmware's memory must be one page, or for a gateway just the pages that it declares");
-  return module;
-}
-
 export function deriveShared(flashable: Uint8Array, memoryBytes: number): Uint8Array<ArrayBuffer> {
-  const module = readFlashable(flashable, memoryBytes);
+  const module = binaryen.readBinaryWithFeatures(flashable, binaryen.Features.MVP);
   try {
     new Rewriter(module, memoryBytes).run();
     module.setFeatures(binaryen.Features.MutableGlobals);
-    // These are global, and the compiler leaves its own values in them.
-    binaryen.setOptimizeLevel(3);
-    binaryen.setShrinkLevel(0);
-    binaryen.setLowMemoryUnused(false);
-    binaryen.setZeroFilledMemory(false);
-    binaryen.setTrapsNeverHappen(false);
-    binaryen.setFlexibleInlineMaxSize(100);
-    module.optimize();
+    optimiseForSpeed(module);
     return module.emitBinary() as Uint8Array<ArrayBuffer>;
   } finally {
     module.dispose();

@@ -42,6 +42,7 @@ function usageBetween(from: Usage | undefined, until: Usage): Usage {
 export class EnergyMeter {
   private readonly fields: Float64Array;
   private readonly state: Uint8Array;
+  private readonly workedNs: Float64Array;
   private setup?: Usage[];
   private steadyFrom?: Usage[];
   private steadyUntil?: Usage[];
@@ -59,6 +60,10 @@ export class EnergyMeter {
       sendMaAt(hardware, MIN_POWER_DBM + step),
     );
     const wakeUpNs = Math.round(hardware.wakeUpS * NS_PER_SECOND);
+    this.workedNs = new Float64Array(nodeCount);
+    trace.worked.subscribe((node, spentNs) => {
+      this.workedNs[node] += spentNs;
+    });
     trace.frameStart.subscribe(({ sender, powerDbm }) => {
       fields[sender * FIELDS + SEND_MA] = sendMa[powerDbm - MIN_POWER_DBM];
     });
@@ -99,7 +104,10 @@ export class EnergyMeter {
       listen: (listen * hardware.listenMa) / NS_PER_SECOND,
       send: sendMaNs / NS_PER_SECOND,
       processor:
-        (sleep * hardware.processorSleepMa + (idle + listen + send) * hardware.processorIdleMa) / NS_PER_SECOND,
+        (sleep * hardware.processorSleepMa +
+          (idle + listen + send) * hardware.processorIdleMa +
+          this.workedNs[node] * hardware.processorActiveMa) /
+        NS_PER_SECOND,
     };
   }
 

@@ -1,5 +1,4 @@
 import binaryen from "binaryen";
-import { InputError } from "../kernel/errors.js";
 
 export type Expression = binaryen.ExpressionRef;
 
@@ -38,6 +37,10 @@ export interface Fields {
   ptr: Expression;
   value: Expression;
   body: Expression;
+  ifTrue: Expression;
+  ifFalse: Expression;
+  children: Expression[];
+  target: string;
 }
 
 const untyped = binaryen as unknown as Record<string, unknown>;
@@ -53,12 +56,7 @@ export function rewrite(
   replace: (kind: Kind, expression: Expression) => Expression,
 ): Expression {
   const kind = KIND_BY_ID.get(binaryen.getExpressionId(expression));
-  if (kind === undefined) {
-    const instruction = /[\w.]+/.exec(binaryen.emitText(expression))?.[0];
-    throw new InputError(
-      `the firmware uses ${instruction}, but a mote's memory is fixed: allocate nothing, and use memory.data`,
-    );
-  }
+  if (kind === undefined) throw new Error(`host/flash/rules.ts let through ${binaryen.emitText(expression)}`);
   for (const field of CHILD_FIELDS[kind]) {
     const fields = fieldsOf(kind, expression) as unknown as Record<string, Expression | Expression[]>;
     const child = fields[field];
@@ -66,6 +64,23 @@ export function rewrite(
     else if (child !== 0) fields[field] = rewrite(child, replace);
   }
   return replace(kind, expression);
+}
+
+export function childrenOf(kind: Kind, expression: Expression): Expression[] {
+  const fields = fieldsOf(kind, expression) as unknown as Record<string, Expression | Expression[]>;
+  return CHILD_FIELDS[kind].flatMap((field) => fields[field]).filter((child) => child !== 0);
+}
+
+/** These settings are global, and the compiler leaves its own values in them. */
+export function optimiseForSpeed(module: binaryen.Module, passes?: string[]): void {
+  binaryen.setOptimizeLevel(3);
+  binaryen.setShrinkLevel(0);
+  binaryen.setLowMemoryUnused(false);
+  binaryen.setZeroFilledMemory(false);
+  binaryen.setTrapsNeverHappen(false);
+  binaryen.setFlexibleInlineMaxSize(100);
+  if (passes === undefined) module.optimize();
+  else module.runPasses(passes);
 }
 
 export function listOf<Item>(count: number, itemAt: (index: number) => Item): Item[] {

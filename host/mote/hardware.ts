@@ -11,6 +11,8 @@ export interface Hardware {
   /** The processor waits with its clocks running while the radio is on, and sleeps deeply otherwise. */
   readonly processorIdleMa: number;
   readonly processorSleepMa: number;
+  /** On top of that, while it works. */
+  readonly processorActiveMa: number;
 }
 
 export const HARDWARE = {
@@ -47,7 +49,7 @@ export const HARDWARE = {
     processorIdleMa: 0.003,
     processorSleepMa: 0.003,
   },
-} satisfies Record<string, Hardware>;
+} satisfies Record<string, Omit<Hardware, "processorActiveMa">>;
 
 export const HARDWARE_NAMES = Object.keys(HARDWARE) as (keyof typeof HARDWARE)[];
 

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { Interface } from "../../firmware/abi/interface.js";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
@@ -6,7 +7,9 @@ import { LIMITS } from "../kernel/limits.js";
 export interface Image {
   /** SHA-256 of the flashable bytes, in hex. */
   readonly hash: string;
+  readonly bytes: Uint8Array<ArrayBuffer>;
   readonly memoryBytes: number;
+  readonly own?: OwnFirmware;
   /** The untouched bytes, compiled. */
   readonly flashable: WebAssembly.Module;
   /** The same program, rewritten so that many motes share one instance. */
@@ -15,6 +18,32 @@ export interface Image {
 
 /** The custom section that holds two little-endian words: the interface version, and the memory size in bytes. */
 export const MANIFEST_SECTION = "motesim";
+
+/** The custom section in which a user's module says, as JSON, how it was built. */
+export const OWN_SECTION = "motesim.own";
+export const OWN_NAME = /^[a-z][a-z0-9_]{0,39}$/;
+
+const ownFirmwareSchema = z.object({
+  /** The layers of ours that it has, or whose configuration its own stand-ins read. */
+  layers: z.record(z.string(), z.string()),
+  /** The layers for which it has its own. */
+  replaced: z.array(z.string()),
+  isGateway: z.boolean(),
+  /** Names and defaults, in the order of `Setting.OwnTable`. */
+  settings: z.array(z.tuple([z.string().regex(OWN_NAME), z.int32()])),
+  /** Exports that count something. */
+  metrics: z.array(z.string().regex(OWN_NAME)),
+});
+export type OwnFirmware = z.infer<typeof ownFirmwareSchema>;
+
+export function ownFirmwareOf(module: WebAssembly.Module, name: string): OwnFirmware | undefined {
+  const [content] = WebAssembly.Module.customSections(module, OWN_SECTION);
+  try {
+    return content && ownFirmwareSchema.parse(JSON.parse(new TextDecoder().decode(content)));
+  } catch {
+    throw new InputError(`${name} has a damaged ${OWN_SECTION} section: build it again`);
+  }
+}
 
 export function encodeWords(...words: number[]): Uint8Array {
   return new Uint8Array(Uint32Array.from(words).buffer);

@@ -7,7 +7,7 @@ import { dbmToAw } from "../radio/power.js";
 import type { RadioProfile } from "../radio/profile.js";
 import type { RadioOwners, Radios, RadioWorld } from "../radio/radios.js";
 import { Misuse } from "./abort.js";
-import type { Core, Engine } from "./core.js";
+import type { Core, CoreMaker, Engine, HalImports } from "./core.js";
 import { Crystal, type CrystalModel } from "./crystal.js";
 import type { Image } from "./image.js";
 import { Mote } from "./mote.js";
@@ -36,6 +36,8 @@ export interface MoteOptions {
   /** By address. */
   readonly images: readonly Image[];
   readonly engine: Engine;
+  /** By address, the motes that do not run on the engine. */
+  readonly tethered: ReadonlyMap<number, CoreMaker>;
   readonly profile: RadioProfile;
   readonly crystal: CrystalModel;
   /** By address: a drift of its own, and the standard deviation of its UTC receiver if it has one. */
@@ -79,15 +81,10 @@ export class Motes implements RadioOwners, EventHandler {
     mote.isPowered = true;
     mote.config = config;
     mote.receiveWord = -1;
-    mote.core.reset();
+    mote.core.reset(config);
     this.world.trace.power.emit(address, true);
     this.radios.powerOn(address, config[Setting.Channel], config[Setting.PowerDbm], config[Setting.CcaDbm]);
-    this.running = mote;
-    try {
-      mote.core.boot();
-    } catch (error) {
-      throw this.blame(mote, "onBoot", error);
-    }
+    this.start(mote);
   }
 
   halt(address: number): void {
@@ -166,13 +163,28 @@ export class Motes implements RadioOwners, EventHandler {
     return this.all[address].crystal.ticksAt(nowNs + (shiftTicks * NS_PER_SECOND) / this.options.crystal.tickHz) | 0;
   }
 
+  protected start(mote: Mote): void {
+    this.running = mote;
+    try {
+      mote.core.boot();
+    } catch (error) {
+      throw this.blame(mote, "onBoot", error);
+    }
+  }
+
+  protected createHal(): HalImports {
+    return createHal(this, this.options);
+  }
+
   private createCores(): Core[] {
-    const { images, engine } = this.options;
-    const hal = createHal(this, this.options);
+    const { images, engine, tethered } = this.options;
+    const hal = this.createHal();
     const counts = new Map<Image, number>();
     for (const image of images) counts.set(image, (counts.get(image) ?? 0) + 1);
     const cores = new Map([...counts].map(([image, count]) => [image, engine(image, count, hal).values()]));
-    return images.map((image) => cores.get(image)?.next().value as Core);
+    return images.map(
+      (image, address) => tethered.get(address)?.(image, hal) ?? (cores.get(image)?.next().value as Core),
+    );
   }
 
   /** Errors that are not the firmware's, such as a listener's, pass through as they are. */

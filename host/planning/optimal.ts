@@ -3,7 +3,7 @@
 import { InputError, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { plan, type Scheduler } from "./planner.js";
-import { type Problem, peakLoadOf, type Schedule } from "./problem.js";
+import { checkSchedule, type Problem, peakLoadOf, type Schedule } from "./problem.js";
 
 export const DEFAULT_TIME_LIMIT_S = 60;
 
@@ -121,6 +121,7 @@ export async function solve(
   startFrom: Scheduler = scheduler,
 ): Promise<Solution> {
   const schedule = plan(planner, problem, startFrom);
+  if (scheduler === "own") checkSchedule(problem, schedule);
   const known = { peakLoad: peakLoadOf(problem, schedule), schedule };
   return scheduler === "optimal" ? improve(problem, plan(planner, problem, "bst"), known, timeLimitS) : known;
 }

@@ -1,8 +1,9 @@
 // Calls the firmware's planners: the host has no scheduling logic of its own.
 
 import { Planner, PlanStatus } from "../../firmware/abi/planner.js";
-import { InputError, withCommas } from "../kernel/errors.js";
+import { InputError, RunError, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
+import { explainTrap } from "../mote/core.js";
 import { PAGE_BYTES } from "../mote/shared-layout.js";
 import { checkStopCount, type Problem, type Schedule } from "./problem.js";
 
@@ -16,6 +17,7 @@ export const PLANNERS = {
   dsf: Planner.Dsf,
   ddf: Planner.Ddf,
   tdma: Planner.Tdma,
+  own: Planner.Own,
 };
 export type Scheduler = keyof typeof PLANNERS;
 export const SCHEDULERS = Object.keys(PLANNERS) as [Scheduler, ...Scheduler[]];
@@ -64,6 +66,15 @@ function checkLoadTableSize({ tasks, period, activeSlot }: Problem, scheduler: S
   );
 }
 
+function planAsUser(planner: PlannerExports): number {
+  try {
+    return planner.plan(Planner.Own);
+  } catch (error) {
+    const reason = explainTrap(error);
+    throw reason === undefined ? error : new RunError(`your planner ${reason}`);
+  }
+}
+
 export function plan(module: WebAssembly.Module, problem: Problem, scheduler: Scheduler): Schedule {
   const { period, hopLimit = LIMITS.deadlineSlots, activeSlot, tasks } = problem;
   const stopCount = tasks.reduce((count, task) => count + task.path.length, 0);
@@ -83,7 +94,7 @@ export function plan(module: WebAssembly.Module, problem: Problem, scheduler: Sc
   }
   wordsAt(planner.sourceStops()).set(sourceStops);
 
-  const status = planner.plan(PLANNERS[scheduler]);
+  const status = scheduler === "own" ? planAsUser(planner) : planner.plan(PLANNERS[scheduler]);
   if (status !== PlanStatus.Done) {
     throw new InputError(`sat needs paths that form a tree to one sink, and tasks[${status}] leaves it: use sag`);
   }

@@ -1,4 +1,4 @@
-import { InputError, quote, suggest, withCommas } from "../kernel/errors.js";
+import { InputError, quote, RunError, suggest, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 
 export interface Task {
@@ -105,4 +105,26 @@ export function checkProblem(input: unknown): Problem {
     tasks,
     hopLimit: hasLimit ? wholeNumber(hopLimit, 0, LIMITS.deadlineSlots, () => "hopLimit") : undefined,
   };
+}
+
+/** Refuses a user's schedule that no mote could follow, since its peak load would mean nothing. */
+export function checkSchedule(
+  { period, hopLimit = Number.POSITIVE_INFINITY, activeSlot, tasks }: Problem,
+  schedule: Schedule,
+): void {
+  for (const [task, slots] of schedule.entries()) {
+    for (const [hop, slot] of slots?.entries() ?? []) {
+      const node = tasks[task].path[hop + 1];
+      const previous = slots?.[hop - 1] ?? 1;
+      const [, fault] =
+        [
+          [slot < previous, "before it has got so far"],
+          [(slot - activeSlot[node]) % period !== 0, "in which that node sleeps"],
+          [slot > tasks[task].deadline, "after its deadline"],
+          [hop > 0 && slot - previous > hopLimit, "past the hop limit"],
+        ].find(([isBroken]) => isBroken) ?? [];
+      if (fault !== undefined)
+        throw new RunError(`your planner sends task ${task} to node ${node} in slot ${slot}, ${fault}`);
+    }
+  }
 }

@@ -1,5 +1,5 @@
 import { withCommas } from "../kernel/errors.js";
-import { printable } from "./markup.js";
+import { printable } from "../kernel/text.js";
 
 /** Three significant figures, for reading. */
 export function figure(value: number): string {

@@ -1,5 +1,7 @@
 // Markup is built here alone, so that users' text can only ever be text.
 
+import { printable } from "../kernel/text.js";
+
 export class Markup {
   constructor(readonly source: string) {}
 }
@@ -7,11 +9,6 @@ export class Markup {
 export type Content = Markup | string | number | undefined | false | readonly Content[];
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
-
-/** XML allows no control characters, even escaped. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, "\ufffd");
-}
 
 function sourceOf(content: Content): string {
   if (content instanceof Markup) return content.source;

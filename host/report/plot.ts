@@ -1,6 +1,7 @@
 import { type PlotOptions, plot } from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { type Content, Markup, markup, printable, svgDocument } from "./markup.js";
+import { printable } from "../kernel/text.js";
+import { type Content, Markup, markup, svgDocument } from "./markup.js";
 
 export const CHART_WIDTH = 520;
 const LINE_HEIGHT = 18;

@@ -62,6 +62,8 @@ export function runFacts(row: Row): [string, string][] {
   add("Sync error", row.sync_error_us, (shown) => `${shown} µs`);
   add("Worst pair", row.sync_worst_pair_us, (shown) => `${shown} µs apart`);
   add("Converged", row.sync_converge_s, (shown) => `after ${shown} s`);
+  for (const [column, value] of Object.entries(row))
+    if (/^own[._]/.test(column)) add(column, value, () => String(value));
   lines.push(["Trace hash", row.trace_hash]);
   return lines;
 }

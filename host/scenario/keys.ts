@@ -23,8 +23,37 @@ function leavesOf(group: KeySchema, prefix: string): [string, KeySchema][] {
   );
 }
 
-/** Every key by its dotted name, in the order of the schema. */
-export const KEYS: ReadonlyMap<string, KeySchema> = new Map(leavesOf(SCENARIO_JSON_SCHEMA, ""));
+export const OWN_PREFIX = "own.";
+const ANY_OWN_KEY = `${OWN_PREFIX}NAME`;
+export const OWN_KEY: KeySchema = {
+  type: "integer",
+  minimum: -(2 ** 31),
+  maximum: 2 ** 31 - 1,
+  description: "A setting of your own firmware",
+  otherwise: "its firmware.yaml's",
+};
+
+/** Keys by dotted name. One entry stands for all the settings that a user's firmware may have. */
+export class KeyTable extends Map<string, KeySchema> {
+  override get(name: string): KeySchema | undefined {
+    return super.get(name.startsWith(OWN_PREFIX) ? ANY_OWN_KEY : name);
+  }
+
+  override has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  /** With the firmware's settings among `given` in the place of that entry. */
+  namesFor(given: Iterable<string>): string[] {
+    const own = [...given].filter((name) => name.startsWith(OWN_PREFIX)).sort();
+    return [...this.keys()].flatMap((name) => (name === ANY_OWN_KEY ? own : [name]));
+  }
+}
+
+/** In the order of the schema. */
+export const KEYS: KeyTable = new KeyTable(
+  leavesOf(SCENARIO_JSON_SCHEMA, "").map((leaf) => (leaf[0] === "own" ? [ANY_OWN_KEY, OWN_KEY] : leaf)),
+);
 
 export function typesOf(key: KeySchema): string[] {
   return key.anyOf?.flatMap(typesOf) ?? [key.type ?? []].flat();

@@ -1,4 +1,5 @@
 import type { BundledSpec } from "../flash/images.js";
+import type { CoreMaker } from "../mote/core.js";
 import type { Image } from "../mote/image.js";
 import type { NoiseModel } from "../radio/noise-model.js";
 import type { Layout } from "../topology/layout.js";
@@ -11,5 +12,9 @@ export interface Resources {
   noiseModel(path: string): Promise<NoiseModel>;
   userImage(path: string): Promise<Image>;
   bundledImage(spec: BundledSpec): Promise<Image>;
-  planner(): Promise<WebAssembly.Module>;
+  timedImage(image: Image): Promise<Image>;
+  /** Ours, or the user's own. */
+  planner(path?: string): Promise<WebAssembly.Module>;
+  /** By node id, the motes that run on chips. */
+  readonly tethered?: ReadonlyMap<string, CoreMaker>;
 }

@@ -1,11 +1,12 @@
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { FATES, type FateName } from "./metrics/ledger.js";
 import { type NodeRow, nodeRowsOf } from "./node-rows.js";
+import type { OwnColumns } from "./own-firmware.js";
 import { isSteady, isUsedBy } from "./traits.js";
 import type { World } from "./world.js";
 
 /** One run's result; docs/results.md defines each column. Null means that it does not apply. */
-export interface Row extends Record<FateName, number> {
+export interface Row extends Record<FateName, number>, OwnColumns {
   app: string;
   scheduler: string | null;
   nodes: number;
@@ -122,5 +123,6 @@ export function rowOf(world: World): Row {
     sync_worst_pair_us: metrics.syncError?.worstPairUs ?? null,
     sync_converge_s: metrics.syncError?.convergedS ?? null,
     trace_hash: air.traceHash(),
+    ...world.ownMetrics.columns(scenario),
   };
 }

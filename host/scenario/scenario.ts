@@ -118,6 +118,11 @@ function checkConflicts(parsed: Parsed, settings: Settings): void {
     "wake",
     "under mac slot, wake is period × slot: leave one of the three out",
   );
+  refuseIf(
+    collects && !isAir && parsed.scheduler === "own" && parsed.planner === undefined,
+    "scheduler",
+    "scheduler own needs your planner module: give planner",
+  );
   refuseIf(parsed.sink !== undefined, "sinks", "sink and sinks are both given: leave one out");
   for (const [index, event] of parsed.events.entries()) {
     const complaint = complaintAbout(event);

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { LIMITS } from "../kernel/limits.js";
 import { HARDWARE_NAMES } from "../mote/hardware.js";
+import { RUNTIMES } from "../mote/processor.js";
 import { DEFAULT_TIME_LIMIT_S } from "../planning/optimal.js";
 import { SCHEDULERS } from "../planning/planner.js";
 import { PROFILE_NAMES } from "../radio/profiles.js";
@@ -18,6 +19,7 @@ const SLOT_MAC = { usedBy: ["mac slot"] };
 const SLOTS = { usedBy: ["mac slot", "tasks", "beacons"] };
 const SYNCED = { usedBy: ["mac slot", "beacons", "sync"] };
 
+const TIMED = { usedBy: ["processor time"] };
 const milliamps = real(0, 1000).optional();
 const FROM_HARDWARE = { otherwise: "the hardware's" };
 
@@ -261,6 +263,7 @@ export const scenarioSchema = z.strictObject({
       sleep_ma: noted(milliamps, "Radio asleep", FROM_HARDWARE),
       processor_idle_ma: noted(milliamps, "Processor, while the radio is awake", FROM_HARDWARE),
       processor_sleep_ma: noted(milliamps, "Processor, while the radio sleeps", FROM_HARDWARE),
+      processor_active_ma: noted(real(0, 1000).default(3.3), "Processor, on top, while it works", TIMED),
     })
     .prefault({}),
 
@@ -277,6 +280,22 @@ export const scenarioSchema = z.strictObject({
     flag: "file",
     isPath: true,
   }),
+  own: z.record(z.string(), z.int32()).default({}),
+  planner: noted(z.string().min(1).optional(), "Your own planner module", {
+    flag: "file",
+    isPath: true,
+    usedBy: ["preloaded scheduler own"],
+  }),
+  processor: noted(
+    z.enum(["instant", ...RUNTIMES]).default("instant"),
+    "Under which runtime a handler's work takes time and energy",
+    { flag: "name" },
+  ),
+  processor_mips: noted(
+    real(0.1, 1e6).default(43),
+    "Millions of Cortex-M instructions a second: 64 MHz at 1.5 cycles each",
+    TIMED,
+  ),
   engine: noted(z.enum(["shared", "isolated"]).default("shared"), "Isolated runs the untouched module, once per mote", {
     flag: "name",
   }),

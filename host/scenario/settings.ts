@@ -2,7 +2,8 @@
 
 import { InputError, quote, suggest } from "../kernel/errors.js";
 import { readLoneNumber } from "../kernel/numbers.js";
-import { choicesOf, itemsOf, KEYS, type KeySchema, typesOf } from "./keys.js";
+import { OWN_NAME } from "../mote/image.js";
+import { choicesOf, itemsOf, KEYS, type KeySchema, OWN_PREFIX, typesOf } from "./keys.js";
 
 export interface Setting {
   readonly value: unknown;
@@ -28,6 +29,8 @@ export function findName(written: string, known: Iterable<string>): string | und
 }
 
 export function knownKey(written: string, origin?: string, keys: ReadonlyMap<string, KeySchema> = KEYS): string {
+  const own = written.toLowerCase().replaceAll("-", "_");
+  if (own.startsWith(OWN_PREFIX) && keys.has(own) && OWN_NAME.test(own.slice(OWN_PREFIX.length))) return own;
   const key = findName(written, keys.keys());
   if (key !== undefined) return key;
   const members = [...keys.keys()].filter((name) => name.startsWith(`${written.toLowerCase()}.`));

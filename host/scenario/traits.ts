@@ -12,17 +12,27 @@ export function isSteady({ app, traffic }: Pick<Scenario, "app" | "traffic">): b
 function traitsOf(scenario: Scenario): string[] {
   const { app, mac, sync } = scenario;
   if (app !== "collect") return [app];
-  return [app, isSteady(scenario) ? "steady traffic" : "tasks", `mac ${mac}`, ...(sync === "none" ? [] : ["beacons"])];
+  return [
+    app,
+    isSteady(scenario) ? "steady traffic" : "tasks",
+    `mac ${mac}`,
+    ...(mac === "slot" && scenario.scheduler === "own" && scenario.setup === "preloaded"
+      ? ["preloaded scheduler own"]
+      : []),
+    ...(sync === "none" ? [] : ["beacons"]),
+  ];
 }
 
 export function isUsedBy(key: string, scenario: Scenario): boolean {
-  const traits = traitsOf(scenario);
+  const traits = [...traitsOf(scenario), ...(scenario.processor === "instant" ? [] : ["processor time"])];
   return KEYS.get(key)?.usedBy?.some((trait) => traits.includes(trait)) ?? true;
 }
 
 // Ignoring one of these would answer another question than the user's.
 const REFUSED_IF_UNUSED: Record<string, string> = {
   duration: "tasks run until their last deadline, not for a duration: set rounds, or traffic periodic",
+  processor_mips: "processor_mips is for processor time: set processor to a runtime",
+  planner: "planner is for scheduler own, under mac slot and setup preloaded",
   interval: "interval is for steady readings: set traffic periodic or poisson",
 };
 

@@ -1,3 +1,5 @@
+import { Setting } from "../../firmware/abi/settings.js";
+import { InputError } from "../kernel/errors.js";
 import { Kernel } from "../kernel/kernel.js";
 import { Random } from "../kernel/random.js";
 import { Trace } from "../kernel/trace.js";
@@ -8,7 +10,9 @@ import { HARDWARE, type Hardware } from "../mote/hardware.js";
 import type { Image } from "../mote/image.js";
 import { isolatedEngine } from "../mote/isolated-engine.js";
 import { Motes } from "../mote/motes.js";
+import { INSTRUCTIONS_PER_OPERATION } from "../mote/processor.js";
 import { sharedEngine } from "../mote/shared-engine.js";
+import { TimedMotes } from "../mote/timed-motes.js";
 import { Medium } from "../radio/medium.js";
 import { PROFILES } from "../radio/profiles.js";
 import type { Workload } from "./apps/app.js";
@@ -19,6 +23,7 @@ import { scheduleEvents } from "./events/timeline.js";
 import { Metrics } from "./metrics/metrics.js";
 import { MoteConfig } from "./mote-config.js";
 import { createNetwork, type Network } from "./network.js";
+import { checkLayers, checkOwnSettings, OwnMetrics, ownSettingsOf } from "./own-firmware.js";
 import type { Resources } from "./resources.js";
 import type { Role } from "./roles.js";
 import type { Scenario } from "./scenario.js";
@@ -38,20 +43,33 @@ export interface World {
   readonly links: LinkControl;
   readonly workload: Workload;
   readonly metrics: Metrics;
+  readonly ownMetrics: OwnMetrics;
   readonly version: string;
   /** By address. */
   readonly images: readonly Image[];
 }
 
-export function imageOf(
+export async function imageOf(
   { app, firmware }: Pick<Role, "app" | "firmware">,
   scenario: Scenario,
   resources: Resources,
   gatewayOf?: Network,
 ): Promise<Image> {
-  return firmware === undefined
-    ? resources.bundledImage(APPS[app].image(scenario, gatewayOf))
-    : resources.userImage(firmware);
+  const spec = APPS[app].image(scenario, gatewayOf);
+  const image = firmware === undefined ? undefined : await resources.userImage(firmware);
+  if (image !== undefined) checkLayers(image, spec.layers ?? {}, firmware ?? "");
+  if (spec.app !== "gateway") return image ?? resources.bundledImage(spec);
+
+  const { own } = image ?? {};
+  if (image !== undefined && (own?.layers.setup === undefined || own.isGateway) && scenario.scheduler !== "own")
+    return image;
+  if (image !== undefined && own?.isGateway && own.replaced.includes("schedule")) return image;
+  // A mote's module cannot plan. Our gateway stands in for it if the two speak alike.
+  if (scenario.scheduler !== "own" && !own?.replaced.some((layer) => layer !== "schedule"))
+    return resources.bundledImage(spec);
+  throw new InputError(
+    'with setup air the sink needs your own layers too: make its module with "firmware build --gateway", and name that in motes',
+  );
 }
 
 async function imagesOf(network: Network, scenario: Scenario, resources: Resources): Promise<Image[]> {
@@ -62,8 +80,8 @@ async function imagesOf(network: Network, scenario: Scenario, resources: Resourc
   return roles.map((role) => imageByRole.get(role) as Image);
 }
 
-function hardwareOf({ hardware, energy }: Scenario): Hardware {
-  const table: Hardware = HARDWARE[hardware];
+function hardwareOf({ hardware, energy, processor }: Scenario): Hardware {
+  const table = HARDWARE[hardware] as Omit<Hardware, "processorActiveMa">;
   return {
     ...table,
     volts: energy.volts ?? table.volts,
@@ -73,38 +91,62 @@ function hardwareOf({ hardware, energy }: Scenario): Hardware {
     sleepMa: energy.sleep_ma ?? table.sleepMa,
     processorIdleMa: energy.processor_idle_ma ?? table.processorIdleMa,
     processorSleepMa: energy.processor_sleep_ma ?? table.processorSleepMa,
+    processorActiveMa: processor === "instant" ? 0 : energy.processor_active_ma,
   };
 }
 
+async function createMotes(
+  scenario: Scenario,
+  network: Network,
+  images: readonly Image[],
+  resources: Resources,
+): Promise<Motes> {
+  const { seed, clock, processor } = scenario;
+  const medium = new Medium(network.linksByChannel);
+  const world = {
+    kernel: new Kernel(),
+    trace: new Trace(),
+    medium,
+    noise: network.noise,
+    coins: new Random(seed, "reception"),
+  };
+  const tethered = [...(resources.tethered ?? [])];
+  const options = {
+    seed,
+    labels: network.labels,
+    images,
+    engine: ENGINES[scenario.engine],
+    tethered: new Map(tethered.map(([id, maker]) => [network.directory.addressOf(id, "--tether: node"), maker])),
+    profile: PROFILES[scenario.radio],
+    crystal: {
+      tickHz: clock.tick_hz,
+      driftPpm: clock.drift_ppm,
+      wanderPpm: clock.wander_ppm,
+      wanderPeriodS: clock.wander_period_s,
+    },
+    clocks: network.roles,
+    timestampJitterNs: clock.jitter_us * 1000,
+  };
+  if (processor === "instant") return new Motes(world, options);
+  if (tethered.length > 0) throw new InputError("a tethered chip's work takes no simulated time: leave processor out");
+  const timed = await Promise.all(images.map(resources.timedImage));
+  return new TimedMotes(
+    world,
+    { ...options, images: timed },
+    (scenario.processor_mips * 1e6) / INSTRUCTIONS_PER_OPERATION[processor],
+  );
+}
+
 export async function createWorld(given: Scenario, resources: Resources): Promise<World> {
-  const { seed, clock } = given;
   const app = APPS[given.app];
   app.check(given);
   const network = await createNetwork(given, resources);
   const scenario = app.fit?.(given, network) ?? given;
   app.check(scenario);
   const images = await imagesOf(network, scenario, resources);
-  const kernel = new Kernel();
-  const trace = new Trace();
-  const medium = new Medium(network.linksByChannel);
-  const motes = new Motes(
-    { kernel, trace, medium, noise: network.noise, coins: new Random(seed, "reception") },
-    {
-      seed,
-      labels: network.labels,
-      images,
-      engine: ENGINES[scenario.engine],
-      profile: PROFILES[scenario.radio],
-      crystal: {
-        tickHz: clock.tick_hz,
-        driftPpm: clock.drift_ppm,
-        wanderPpm: clock.wander_ppm,
-        wanderPeriodS: clock.wander_period_s,
-      },
-      clocks: network.roles,
-      timestampJitterNs: clock.jitter_us * 1000,
-    },
-  );
+  checkOwnSettings(scenario, images);
+  const motes = await createMotes(scenario, network, images, resources);
+  const { kernel, trace, medium } = motes.world;
   const workload = await app.prepare(scenario, network, motes, resources);
   const meter = new EnergyMeter(kernel, trace, network.nodeCount, hardwareOf(scenario));
   const batteries = new Batteries(
@@ -115,6 +157,11 @@ export async function createWorld(given: Scenario, resources: Resources): Promis
   const power = new PowerControl(motes, batteries, (node, hasRebooted) => {
     const config = new MoteConfig(scenario, network, node, hasRebooted);
     workload.configure(node, config, hasRebooted);
+    if (images[node].own !== undefined)
+      config.addTable(
+        Setting.OwnTable,
+        ownSettingsOf(images[node], scenario).map(([, value]) => value),
+      );
     return config.words;
   });
   const metrics = new Metrics(scenario, network, motes, workload, meter);
@@ -131,6 +178,7 @@ export async function createWorld(given: Scenario, resources: Resources): Promis
     links,
     workload,
     metrics,
+    ownMetrics: new OwnMetrics(motes, images),
     version: resources.version,
     images,
   };

@@ -13,12 +13,16 @@ import { planCountOf } from "./tasks.js";
 const USUAL_MEMORY_BYTES = 8192;
 const LEAST_GATEWAY_BYTES = 2 ** 20;
 
+/** What is left of a payload for the packet, as in firmware/mac/buffer.ts. */
+export function packetBytesOf(payload: number): number {
+  const bodyBytes = payload - CollectBytes.Dispatch;
+  return bodyBytes - (bodyBytes >= CollectBytes.PacketHeader + CollectBytes.Stamp ? CollectBytes.Stamp : 0);
+}
+
 /** The usual image, or one with twice the memory until the buffer and the list fit. */
 function moteMemoryBytes(scenario: Scenario): number {
   const { payload, buffer, sync, setup } = scenario;
-  const bodyBytes = payload - CollectBytes.Dispatch;
-  const packetBytes =
-    bodyBytes - (bodyBytes >= CollectBytes.PacketHeader + CollectBytes.Stamp ? CollectBytes.Stamp : 0);
+  const packetBytes = packetBytesOf(payload);
   const recordBytes = Math.ceil((CollectBytes.QueueRecordHeader + packetBytes) / 4) * 4;
   const fixedBytes =
     CollectBytes.StaticAllowance +

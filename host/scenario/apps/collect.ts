@@ -153,7 +153,12 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     },
   };
   const setup =
-    scenario.setup === "air" ? overTheAir(collection) : await preloaded(collection, await resources.planner());
+    scenario.setup === "air"
+      ? overTheAir(collection)
+      : await preloaded(
+          collection,
+          await resources.planner(scenario.scheduler === "own" ? scenario.planner : undefined),
+        );
   const hasTask = new Set(setup.sourcesWithTask);
 
   return {
@@ -165,6 +170,8 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
         mustJoin: setup.hasJoined !== undefined,
         packetsOf: (source) => readings?.countOf(source) ?? rounds * packets,
       },
+      dueS: (origin, number) =>
+        (readings?.ticksOf(origin, number) ?? Math.floor(number / packets) * roundTicks) / tickHz,
       ...(readings === undefined
         ? {
             rounds: {

@@ -11,7 +11,7 @@ export class PowerControl {
   constructor(
     private readonly motes: Motes,
     private readonly batteries: Batteries,
-    private readonly configOf: (node: number, hasRebooted: boolean) => Int32Array,
+    readonly configOf: (node: number, hasRebooted: boolean) => Int32Array,
   ) {
     this.hasBooted = new Uint8Array(motes.all.length);
     motes.world.kernel.at(0, () => {

@@ -39,6 +39,8 @@ export interface Offer {
     /** Since the packet's round began, by the clock that the node's slots follow. */
     ageS(packetNumber: number, seenFrom: number): number;
   };
+  /** When a packet was taken or its round began, in network time since the start. */
+  dueS?(origin: number, packetNumber: number): number;
   /** How long a reading has lain in its mote's log. */
   waitedS?(origin: number, packetNumber: number): number;
 }

@@ -1,0 +1,3 @@
+name: motesim
+build:
+  cmake: .

@@ -1,0 +1,170 @@
+// Motes whose work takes time. A handler is suspended for as long as its operations take, so each call to the
+// platform happens at its own instant, and events that come meanwhile wait their turn.
+
+import { type EventId, NS_PER_SECOND } from "../kernel/kernel.js";
+import type { Frame } from "../radio/frame.js";
+import type { RadioWorld } from "../radio/radios.js";
+import type { HalImports } from "./core.js";
+import type { Mote } from "./mote.js";
+import { type MoteOptions, Motes } from "./motes.js";
+import { PAUSE_IMPORT, PAUSE_STACK_BYTES } from "./processor.js";
+
+// About what a radio's receive queue holds. It acknowledges the rest all the same.
+const WAITING_FRAMES = 3;
+
+type Job =
+  | { readonly handler: "_start" | "onBoot" | "onAlarm" }
+  | { readonly handler: "onSendDone"; readonly argument: number }
+  | { readonly handler: "onReceive"; readonly argument: number; words: Int32Array; startNs: number; powerAw: number };
+
+class Processor {
+  /** The first is under way. */
+  jobs: Job[] = [];
+  pausedAtNs = 0;
+  /** The network time when the job began, less the counter's; NaN if the mote had none. */
+  leadTicks = Number.NaN;
+
+  constructor(readonly resume: EventId) {}
+}
+
+enum Mode {
+  /** The host is reading a value. */
+  Looking,
+  Running,
+  Unwinding,
+  Rewinding,
+}
+
+export class TimedMotes extends Motes {
+  /** By address, the operations counted so far. */
+  readonly operationsBy: Float64Array;
+  private readonly processors: Processor[];
+  private mode = Mode.Looking;
+
+  constructor(
+    world: RadioWorld,
+    options: MoteOptions,
+    private readonly operationsPerSecond: number,
+  ) {
+    super(world, options);
+    const resumer = { onEvent: (address: number): void => this.resume(this.all[address]) };
+    this.processors = this.all.map(({ address }) => new Processor(world.kernel.createEvent(resumer, address)));
+    this.operationsBy = new Float64Array(this.all.length);
+  }
+
+  override halt(address: number): void {
+    const processor = this.processors[address];
+    if (processor.jobs.length > 0) this.endPause(address);
+    processor.jobs = [];
+    this.world.kernel.cancel(processor.resume);
+    super.halt(address);
+  }
+
+  /** A handler may have left the clock half set, so a busy mote's time is carried on from before. */
+  override read(address: number, name: string, values: readonly number[] = []): number | bigint | undefined {
+    const { jobs, leadTicks } = this.processors[address];
+    if (name !== "networkTicks" || jobs.length === 0) return this.look(address, name, values);
+    return Number.isNaN(leadTicks) ? -1 : leadTicks + this.all[address].crystal.ticksAt(this.world.kernel.nowNs);
+  }
+
+  override onEvent(address: number): void {
+    this.submit(this.all[address], { handler: "onAlarm" });
+  }
+
+  override onReceive(address: number, { length, words, startNs }: Frame): void {
+    const waiting = this.processors[address].jobs.slice(1).filter((job) => job.handler === "onReceive");
+    if (waiting.length >= WAITING_FRAMES) return;
+    const frame = { words: words.slice(0, (length + 3) >> 2), startNs, powerAw: this.radios.handedOverAw };
+    this.submit(this.all[address], { handler: "onReceive", argument: length, ...frame });
+  }
+
+  override onSendDone(address: number, acked: boolean): void {
+    this.submit(this.all[address], { handler: "onSendDone", argument: Number(acked) });
+  }
+
+  protected override start(mote: Mote): void {
+    this.processors[mote.address].jobs = [{ handler: "_start" }, { handler: "onBoot" }];
+    this.work(mote, Mode.Running);
+  }
+
+  protected override createHal(): HalImports {
+    const hal = super.createHal();
+    return {
+      ...hal,
+      [PAUSE_IMPORT]: (operations) => this.pause(operations),
+      alarmSet: (tick): void => {
+        // An alarm that rang meanwhile is replaced too.
+        const processor = this.processors[this.running.address];
+        processor.jobs = processor.jobs.filter((job, place) => place === 0 || job.handler !== "onAlarm");
+        hal.alarmSet(tick);
+      },
+    };
+  }
+
+  private look(address: number, name: string, values: readonly number[] = []): number | bigint | undefined {
+    const { mode } = this;
+    this.mode = Mode.Looking;
+    const value = super.read(address, name, values);
+    this.mode = mode;
+    return value;
+  }
+
+  private submit(mote: Mote, job: Job): void {
+    if (this.processors[mote.address].jobs.push(job) === 1) this.work(mote, Mode.Running);
+  }
+
+  /** Runs jobs until one pauses. */
+  private work(mote: Mote, firstMode: Mode): void {
+    const processor = this.processors[mote.address];
+    for (let mode = firstMode; processor.jobs.length > 0; mode = Mode.Running) {
+      const [job] = processor.jobs;
+      if (mode === Mode.Running) this.begin(mote, job);
+      if (job.handler === "onReceive") [this.handedOverStartNs, this.radios.handedOverAw] = [job.startNs, job.powerAw];
+      this.mode = mode;
+      super.read(mote.address, job.handler, "argument" in job ? [job.argument] : []);
+      const hasPaused = this.mode === Mode.Unwinding;
+      this.mode = Mode.Looking;
+      if (hasPaused) return void mote.core.read("asyncify_stop_unwind", []);
+      processor.jobs.shift();
+    }
+  }
+
+  private begin({ address, core, crystal, receiveWord }: Mote, job: Job): void {
+    const isBooting = job.handler === "_start" || job.handler === "onBoot";
+    const ticks = isBooting ? -1 : Number(this.look(address, "networkTicks") ?? -1);
+    this.processors[address].leadTicks = ticks < 0 ? Number.NaN : ticks - crystal.ticksAt(this.world.kernel.nowNs);
+    if (job.handler === "onReceive") core.words.set(job.words, receiveWord);
+  }
+
+  private pause(operations: number): void {
+    const { address, core } = this.running;
+    if (this.mode === Mode.Rewinding) {
+      core.read("asyncify_stop_rewind", []);
+      this.mode = Mode.Running;
+    } else if (this.mode === Mode.Running && operations > 0) {
+      const { kernel } = this.world;
+      const processor = this.processors[address];
+      const stack = core.memoryBytes - PAUSE_STACK_BYTES;
+      core.words[(core.base + stack) >> 2] = stack + 8;
+      core.words[((core.base + stack) >> 2) + 1] = core.memoryBytes;
+      core.read("asyncify_start_unwind", [stack]);
+      this.mode = Mode.Unwinding;
+      this.operationsBy[address] += operations;
+      processor.pausedAtNs = kernel.nowNs;
+      kernel.schedule(
+        processor.resume,
+        kernel.nowNs + Math.ceil((operations * NS_PER_SECOND) / this.operationsPerSecond),
+      );
+    }
+  }
+
+  private endPause(address: number): void {
+    this.world.trace.worked.emit(address, this.world.kernel.nowNs - this.processors[address].pausedAtNs);
+  }
+
+  private resume(mote: Mote): void {
+    this.endPause(mote.address);
+    mote.core.read("asyncify_start_rewind", [mote.core.memoryBytes - PAUSE_STACK_BYTES]);
+    this.work(mote, Mode.Rewinding);
+  }
+}
