@@ -84,10 +84,18 @@ describe("installed outside the checkout", { timeout: 400_000 }, () => {
     expect(shell(project, process.execPath, "main.js")).toBe("400 true\n");
   });
 
-  test("globally, the command sweeps with an image that it must compile", () => {
+  test("globally, the command sweeps with an image that it must compile, and takes a new firmware to a pack", () => {
     const [prefix, home] = [newFolder(), newFolder()];
     shell(home, "npm", "install", "--global", "--prefix", prefix, ...QUIETLY, tarball());
     shell(home, "env", `XDG_CACHE_HOME=${home}`, join(prefix, "bin", "motesim"), ...SWEEP, "--buffer", "400");
     expect(readCsv(join(home, "out", "runs.csv"))).toHaveLength(4);
+
+    const motesim = (line) => shell(home, join(prefix, "bin", "motesim"), ...line.split(" "));
+    motesim("firmware new mine");
+    motesim("firmware build mine --out mine.wasm");
+    expect(JSON.parse(motesim("run --firmware mine.wasm --json")).own_requeued).toBeGreaterThan(0);
+    motesim("firmware pack mine.wasm --out pack");
+    for (const file of ["slots/29.uf2", "images/mote/motesim_translated.inc", "qemu/Makefile"])
+      expect(existsSync(join(home, "pack", file))).toBe(true);
   });
 });

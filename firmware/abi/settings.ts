@@ -110,6 +110,8 @@ export enum Setting {
 
   /** The settings of a user's firmware, in the order of its firmware.yaml. */
   OwnTable,
+  /** How late a handler's own work may make the radio: 0 where work takes no time. */
+  WorkTicks,
   Count,
 }
 

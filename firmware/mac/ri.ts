@@ -159,7 +159,7 @@ export function onSendDone(acked: bool): void {
     csma.onSendDone(acked);
   } else if (sent === OnAir.Invitation) {
     busyTicks = 0;
-    dwellsUntil = now() + stepTicks * i64(window + 1);
+    dwellsUntil = now() + stepTicks * i64(window + 1) + i64(hal.config(Setting.WorkTicks));
     startTimer(receiverTimer, now() + stepTicks, dwell);
   } else if (unslotted.destination === frame.BROADCAST) {
     keepWaiting();

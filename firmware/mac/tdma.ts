@@ -7,6 +7,7 @@
 
 import { RadioStatus } from "../abi/interface";
 import { TurnFlag } from "../abi/planner";
+import { Setting } from "../abi/settings";
 import * as frame from "../frame/data-frame";
 import { Dispatch } from "../frame/dispatch";
 import { originOf } from "../frame/packet";
@@ -35,6 +36,7 @@ const SILENT_CELLS_TO_SLEEP: i64 = 6;
 // With steady traffic many turns are empty, so a receiver gives up after its second poll.
 const CELLS_OF_AN_EMPTY_TURN: i32 = CELLS_PER_POLL + 3;
 
+const workTicks: i64 = hal.config(Setting.WorkTicks);
 const queue = changetype<buffer.RecordList>(memory.data(offsetof<buffer.RecordList>(), 4));
 let hasOwnPacket: bool = false;
 let planSeen: i32 = -1;
@@ -219,7 +221,7 @@ function serveAsReceiver(): bool {
       ((nextCell - 1) / turn.lanes) % CELLS_PER_POLL === CELLS_PER_POLL - 1 &&
       (lanesHeard & (1 << laneOf(nextCell))) === 0;
     const pollAt = startOfCell(nextCell) + lag;
-    if ((nextCell > 0 && !isRepeat) || local > pollAt + (lag >> 1)) continue;
+    if ((nextCell > 0 && !isRepeat) || local > pollAt + (lag >> 1) + workTicks) continue;
     if (local < pollAt) {
       endsAt = min(endsAt, pollAt);
       break;
@@ -255,7 +257,8 @@ function serveAsSender(time: grid.GridTicks): bool {
   }
   const local = now();
   nextCell = max(nextCell, 1);
-  while (laneOf(nextCell) !== i32(turn.has(TurnFlag.IsSecond)) || startOfCell(nextCell) < local - 1) nextCell++;
+  while (laneOf(nextCell) !== i32(turn.has(TurnFlag.IsSecond)) || startOfCell(nextCell) < local - 1 - workTicks)
+    nextCell++;
   // A sink needs no room, so spare cells may as well be used. Readings come in bunches, and need them.
   const hasQuota = IS_STEADY || framesMoved < turn.quota + shortfall || turn.has(TurnFlag.Ends);
   if (nextCell > turn.cells || !hasQuota || !pickRecord()) return false;

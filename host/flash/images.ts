@@ -82,7 +82,9 @@ export function timedImage(image: Image): Promise<Image> {
     const timed = await storedModule(`timed-${name}.wasm`, async () =>
       (await import("../mote/derive-timed.js")).deriveTimed(image.bytes, memoryBytes),
     );
-    const shared = await storedModule(`timed-shared-${name}.wasm`, () => derive(timed, memoryBytes));
+    const shared = await storedModule(`timed-shared-${name}.wasm`, async () =>
+      (await import("../mote/derive-shared.js")).deriveShared(timed, memoryBytes),
+    );
     return { ...image, memoryBytes, flashable: new WebAssembly.Module(timed), shared: new WebAssembly.Module(shared) };
   });
 }

@@ -9,9 +9,9 @@ interface Cost {
 
 /** Lines through the measurements of docs/flashing.md: glue, loader and runtime on a Cortex-M3, with no radio driver. */
 const COSTS: Record<Runtime, { flash: Cost; ram: Cost }> = {
-  wasm2c: { flash: { fixedBytes: 0, perWasmByte: 0 }, ram: { fixedBytes: 0, perWasmByte: 0 } },
-  wasm3: { flash: { fixedBytes: 0, perWasmByte: 0 }, ram: { fixedBytes: 0, perWasmByte: 0 } },
-  wamr: { flash: { fixedBytes: 0, perWasmByte: 0 }, ram: { fixedBytes: 0, perWasmByte: 0 } },
+  wasm2c: { flash: { fixedBytes: 5500, perWasmByte: 1.95 }, ram: { fixedBytes: 1400, perWasmByte: 0.07 } },
+  wasm3: { flash: { fixedBytes: 42_000, perWasmByte: 0 }, ram: { fixedBytes: 7500, perWasmByte: 6.05 } },
+  wamr: { flash: { fixedBytes: 71_000, perWasmByte: 0 }, ram: { fixedBytes: 12_900, perWasmByte: 3.12 } },
 };
 
 export interface Needs {

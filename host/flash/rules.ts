@@ -35,7 +35,8 @@ const NEWER_FEATURES = [
 function textOf(bytes: Uint8Array, features: readonly string[]): string | undefined {
   const options = Object.fromEntries(NEWER_FEATURES.map((name) => [name, features.includes(name)]));
   try {
-    const module = wabt.readWasm(bytes, { readDebugNames: false, ...options });
+    // It reads the whole buffer behind a view.
+    const module = wabt.readWasm(new Uint8Array(bytes), { readDebugNames: false, ...options });
     try {
       module.validate();
       return module.toText({});

@@ -35,7 +35,7 @@ const PATIENCE_S = { loader: 10, handler: 300 };
 
 /** A chip on a serial line. The simulation cannot go on without its answers, so reading blocks. */
 export class Chip {
-  /** In handlers, by its own timer and without the time on the line. */
+  /** In handlers after the boot, by its own timer and without the time on the line. */
   busyUs = 0;
   private readonly reader = new FrameReader();
   private readonly arrived: LinkFrame[] = [];
@@ -79,17 +79,17 @@ export class Chip {
     for (;;) {
       const frame = this.next(Date.now() + 1000 * PATIENCE_S.handler);
       if (this.reader.damagedCount > damagedBefore) throw new RunError(`the line to ${this.port.path} damaged a frame`);
-      if (frame.kind === Kind.Done) return this.finish(frame.content);
+      if (frame.kind === Kind.Done) return this.finish(handler, frame.content);
       const result = serve(frame) as number | bigint | undefined;
       if (result !== undefined)
         this.send(encodeFrame(Kind.Answer, new Uint8Array(BigInt64Array.of(BigInt(result)).buffer)));
     }
   }
 
-  private finish(done: Buffer): bigint {
+  private finish(handler: Handler, done: Buffer): bigint {
     if (done.length > DONE_BYTES)
       throw new Misuse(`stopped on the chip (${printable(done.toString("utf8", DONE_BYTES))})`);
-    this.busyUs += done.readUInt32LE(8);
+    if (handler > Handler.Boot && handler < Handler.NetworkTicks) this.busyUs += done.readUInt32LE(8);
     return done.readBigInt64LE(0);
   }
 

@@ -37,7 +37,7 @@ class Counter {
       rewrite(body, (kind, expression) => {
         if (childrenOf(kind, expression).some((child) => this.jumping.has(child)) || JUMPS.includes(kind))
           this.jumping.add(expression);
-        this.chargeBranches(kind, expression);
+        if (kind === "Loop" || kind === "If" || kind === "Block") this.chargeBranches(kind, expression);
         this.owed.set(expression, Number(!ONLY_STRUCTURE.includes(kind)) + this.take(childrenOf(kind, expression)));
         if (kind === "Call") fieldsOf(kind, expression).target = redirect(fieldsOf(kind, expression).target);
         return expression;

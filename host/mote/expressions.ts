@@ -50,6 +50,10 @@ export function fieldsOf(kind: Kind, expression: Expression): Fields {
   return (untyped[kind] as (expression: Expression) => Fields)(expression);
 }
 
+function childFieldsOf(kind: Kind, expression: Expression): Record<string, Expression | Expression[]> {
+  return fieldsOf(kind, expression) as unknown as Record<string, Expression | Expression[]>;
+}
+
 /** Rewrites a tree from the leaves up. `replace` returns the expression itself to keep it. */
 export function rewrite(
   expression: Expression,
@@ -58,7 +62,7 @@ export function rewrite(
   const kind = KIND_BY_ID.get(binaryen.getExpressionId(expression));
   if (kind === undefined) throw new Error(`host/flash/rules.ts let through ${binaryen.emitText(expression)}`);
   for (const field of CHILD_FIELDS[kind]) {
-    const fields = fieldsOf(kind, expression) as unknown as Record<string, Expression | Expression[]>;
+    const fields = childFieldsOf(kind, expression);
     const child = fields[field];
     if (Array.isArray(child)) fields[field] = child.map((item) => rewrite(item, replace));
     else if (child !== 0) fields[field] = rewrite(child, replace);
@@ -67,8 +71,7 @@ export function rewrite(
 }
 
 export function childrenOf(kind: Kind, expression: Expression): Expression[] {
-  const fields = fieldsOf(kind, expression) as unknown as Record<string, Expression | Expression[]>;
-  return CHILD_FIELDS[kind].flatMap((field) => fields[field]).filter((child) => child !== 0);
+  return CHILD_FIELDS[kind].flatMap((field) => childFieldsOf(kind, expression)[field]).filter((child) => child !== 0);
 }
 
 /** These settings are global, and the compiler leaves its own values in them. */

@@ -1,7 +1,7 @@
 // What the timed motes and the rewriter that feeds them agree on.
 
 /** Cortex-M3 instructions per WebAssembly operation, by QEMU's count. docs/flashing.md gives the method. */
-export const INSTRUCTIONS_PER_OPERATION = { wasm2c: 2, wasm3: 10, wamr: 30 } as const;
+export const INSTRUCTIONS_PER_OPERATION = { wasm2c: 3, wasm3: 16, wamr: 43 } as const;
 export type Runtime = keyof typeof INSTRUCTIONS_PER_OPERATION;
 export const RUNTIMES = Object.keys(INSTRUCTIONS_PER_OPERATION) as Runtime[];
 

@@ -1,6 +1,7 @@
 // Motes whose work takes time. A handler is suspended for as long as its operations take, so each call to the
 // platform happens at its own instant, and events that come meanwhile wait their turn.
 
+import { TraceEvent } from "../../firmware/abi/interface.js";
 import { type EventId, NS_PER_SECOND } from "../kernel/kernel.js";
 import type { Frame } from "../radio/frame.js";
 import type { RadioWorld } from "../radio/radios.js";
@@ -15,7 +16,14 @@ const WAITING_FRAMES = 3;
 type Job =
   | { readonly handler: "_start" | "onBoot" | "onAlarm" }
   | { readonly handler: "onSendDone"; readonly argument: number }
-  | { readonly handler: "onReceive"; readonly argument: number; words: Int32Array; startNs: number; powerAw: number };
+  | {
+      readonly handler: "onReceive";
+      readonly argument: number;
+      sender: number;
+      words: Int32Array;
+      startNs: number;
+      powerAw: number;
+    };
 
 class Processor {
   /** The first is under way. */
@@ -23,6 +31,9 @@ class Processor {
   pausedAtNs = 0;
   /** The network time when the job began, less the counter's; NaN if the mote had none. */
   leadTicks = Number.NaN;
+  /** Its frames that receivers have yet to finish with, and the reports that wait for that. */
+  framesInHand = 0;
+  readonly heldReports: [TraceEvent, number, number][] = [];
 
   constructor(readonly resume: EventId) {}
 }
@@ -55,7 +66,7 @@ export class TimedMotes extends Motes {
   override halt(address: number): void {
     const processor = this.processors[address];
     if (processor.jobs.length > 0) this.endPause(address);
-    processor.jobs = [];
+    for (const job of processor.jobs.splice(0)) this.finish(job);
     this.world.kernel.cancel(processor.resume);
     super.halt(address);
   }
@@ -71,10 +82,11 @@ export class TimedMotes extends Motes {
     this.submit(this.all[address], { handler: "onAlarm" });
   }
 
-  override onReceive(address: number, { length, words, startNs }: Frame): void {
+  override onReceive(address: number, { sender, length, words, startNs }: Frame): void {
     const waiting = this.processors[address].jobs.slice(1).filter((job) => job.handler === "onReceive");
     if (waiting.length >= WAITING_FRAMES) return;
-    const frame = { words: words.slice(0, (length + 3) >> 2), startNs, powerAw: this.radios.handedOverAw };
+    this.processors[sender].framesInHand++;
+    const frame = { sender, words: words.slice(0, (length + 3) >> 2), startNs, powerAw: this.radios.handedOverAw };
     this.submit(this.all[address], { handler: "onReceive", argument: length, ...frame });
   }
 
@@ -92,6 +104,13 @@ export class TimedMotes extends Motes {
     return {
       ...hal,
       [PAUSE_IMPORT]: (operations) => this.pause(operations),
+      trace: (event, first, second): void => {
+        // The ledger must hear of the receiver's copy before the sender lets go of its own, or it would count a loss.
+        const { framesInHand, heldReports } = this.processors[this.running.address];
+        const letsGo = event === TraceEvent.PacketPassedOn || event === TraceEvent.PacketLinkLoss;
+        if (letsGo && framesInHand > 0) heldReports.push([event, first, second]);
+        else hal.trace(event, first, second);
+      },
       alarmSet: (tick): void => {
         // An alarm that rang meanwhile is replaced too.
         const processor = this.processors[this.running.address];
@@ -125,7 +144,7 @@ export class TimedMotes extends Motes {
       const hasPaused = this.mode === Mode.Unwinding;
       this.mode = Mode.Looking;
       if (hasPaused) return void mote.core.read("asyncify_stop_unwind", []);
-      processor.jobs.shift();
+      this.finish(processor.jobs.shift() as Job);
     }
   }
 
@@ -134,6 +153,12 @@ export class TimedMotes extends Motes {
     const ticks = isBooting ? -1 : Number(this.look(address, "networkTicks") ?? -1);
     this.processors[address].leadTicks = ticks < 0 ? Number.NaN : ticks - crystal.ticksAt(this.world.kernel.nowNs);
     if (job.handler === "onReceive") core.words.set(job.words, receiveWord);
+  }
+
+  private finish(job: Job): void {
+    if (job.handler !== "onReceive" || --this.processors[job.sender].framesInHand > 0) return;
+    for (const report of this.processors[job.sender].heldReports.splice(0))
+      this.world.trace.firmware.emit(job.sender, ...report);
   }
 
   private pause(operations: number): void {

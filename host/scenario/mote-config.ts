@@ -2,6 +2,7 @@ import { Interface } from "../../firmware/abi/interface.js";
 import { Setting } from "../../firmware/abi/settings.js";
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { filledFrom } from "../kernel/priority-queue.js";
+import { INSTRUCTIONS_PER_OPERATION } from "../mote/processor.js";
 import { DATA_HEADER_BYTES } from "../radio/frame.js";
 import { PROFILES } from "../radio/profiles.js";
 import type { Network } from "./network.js";
@@ -9,6 +10,24 @@ import type { Scenario } from "./scenario.js";
 
 export function ticksIn(durationNs: number, scenario: Scenario): number {
   return (durationNs * scenario.clock.tick_hz) / NS_PER_SECOND;
+}
+
+// What our MACs do, at the most, between an event and their call to the radio.
+const HANDLER_OPERATIONS = 800;
+
+/** Infinite where work takes no time. */
+export function operationsPerSecondOf({ processor, processor_mips }: Scenario): number {
+  return processor === "instant"
+    ? Number.POSITIVE_INFINITY
+    : (processor_mips * 1e6) / INSTRUCTIONS_PER_OPERATION[processor];
+}
+
+export function allowsForWork({ app, mac, scheduler }: Scenario): boolean {
+  return app === "collect" && (mac === "slot" ? scheduler === "tdma" : mac !== "csma");
+}
+
+export function workNsOf(scenario: Scenario): number {
+  return (HANDLER_OPERATIONS * NS_PER_SECOND) / operationsPerSecondOf(scenario);
 }
 
 // A beacon of a protocol that only states its time.
@@ -48,6 +67,7 @@ export class MoteConfig {
     this.set(Setting.FrameGapTicks, Math.round(ticksIn(frameGapNs(scenario.payload), scenario)));
     this.set(Setting.ExchangeTicks, exchangeTicksOf(scenario));
     this.set(Setting.LongestExchangeTicks, exchangeTicksOf(scenario, longestBeaconBytesOf(scenario)));
+    if (allowsForWork(scenario)) this.set(Setting.WorkTicks, Math.ceil(ticksIn(workNsOf(scenario), scenario)));
     this.set(Setting.HasRebooted, hasRebooted ? 1 : 0);
   }
 

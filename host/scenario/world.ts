@@ -10,7 +10,7 @@ import { HARDWARE, type Hardware } from "../mote/hardware.js";
 import type { Image } from "../mote/image.js";
 import { isolatedEngine } from "../mote/isolated-engine.js";
 import { Motes } from "../mote/motes.js";
-import { INSTRUCTIONS_PER_OPERATION } from "../mote/processor.js";
+
 import { sharedEngine } from "../mote/shared-engine.js";
 import { TimedMotes } from "../mote/timed-motes.js";
 import { Medium } from "../radio/medium.js";
@@ -21,7 +21,7 @@ import { LinkControl } from "./events/link-control.js";
 import { PowerControl } from "./events/power-control.js";
 import { scheduleEvents } from "./events/timeline.js";
 import { Metrics } from "./metrics/metrics.js";
-import { MoteConfig } from "./mote-config.js";
+import { MoteConfig, operationsPerSecondOf } from "./mote-config.js";
 import { createNetwork, type Network } from "./network.js";
 import { checkLayers, checkOwnSettings, OwnMetrics, ownSettingsOf } from "./own-firmware.js";
 import type { Resources } from "./resources.js";
@@ -130,11 +130,7 @@ async function createMotes(
   if (processor === "instant") return new Motes(world, options);
   if (tethered.length > 0) throw new InputError("a tethered chip's work takes no simulated time: leave processor out");
   const timed = await Promise.all(images.map(resources.timedImage));
-  return new TimedMotes(
-    world,
-    { ...options, images: timed },
-    (scenario.processor_mips * 1e6) / INSTRUCTIONS_PER_OPERATION[processor],
-  );
+  return new TimedMotes(world, { ...options, images: timed }, operationsPerSecondOf(scenario));
 }
 
 export async function createWorld(given: Scenario, resources: Resources): Promise<World> {

@@ -14,7 +14,7 @@ STACK_microbit = 0x1000
 FLAGS_wasm2c = -DMOTESIM_WASM2C
 FLAGS_wasm3 = -DMOTESIM_WASM3 -isystem $(WASM3) -Dd_m3HasFloat=0 -Dd_m3VerboseErrorMessages=0 \
 	-Dd_m3CodePageAlignSize=1024 -Dd_m3MaxFunctionStackHeight=256
-SOURCES_wasm3 = $(patsubst %,$(WASM3)/m3_%.c,bind code compile core env exec function module parse)
+SOURCES_wasm3 = $(patsubst %,$(WASM3)/m3_%.c,bind code compile core env exec function info module parse)
 
 SOURCES = board.c tether.c $(MACHINE).c $(wildcard ../src/*.c) $(SOURCES_$(RUNTIME))
 # The program ends where the first slot begins.

@@ -18,6 +18,8 @@ enum { SEND_FULL = 1, RECEIVE_FULL = 2, SEND_AND_RECEIVE = 3 };
 void chip_start(void) {
   UART_DIVIDER = CLOCK_HZ / 115200;
   UART_CONTROL = SEND_AND_RECEIVE;
+  /* QEMU hands over bytes that came earlier only after a read. */
+  (void)UART_DATA;
   COUNTER_PRESCALE = CLOCK_HZ / 1000000 - 1;
 }
 

@@ -4,6 +4,8 @@ import { worldFromSettings } from "../../experiment/run.js";
 import { InputError, quote, suggest, withCommas } from "../../kernel/errors.js";
 import { APPS } from "../../scenario/apps/index.js";
 import { KEYS } from "../../scenario/keys.js";
+import { allowsForWork } from "../../scenario/mote-config.js";
+import { resolveScenario } from "../../scenario/scenario.js";
 import { printWarning } from "../output.js";
 import { addScenarioFlags, settingsFrom } from "../scenario-flags.js";
 
@@ -40,6 +42,12 @@ export function definePack(command: Command): void {
     if (clash !== undefined)
       throw new InputError(`the image ${quote(image)} and --${clash} disagree: leave the flag out`);
     const settings = await settingsFrom(file, { ...flags, ...implied }, KEYS, false);
+    if (!settings.has("processor") && allowsForWork(resolveScenario(settings))) {
+      settings.set("processor", { value: "wasm2c" });
+      printWarning(
+        "this MAC's timing allows for a board's work, as under --processor wasm2c: name the runtime if it is another",
+      );
+    }
     const world = await worldFromSettings(settings, new LocalResources(), printWarning);
     const names = await (await import("../../experiment/pack.js")).pack(world, flags, printWarning);
     const images = [...names].map(([{ bytes }, name]) => `${name} (${withCommas(bytes.length)} bytes)`);

@@ -1,7 +1,7 @@
 import { Turn } from "../../../firmware/abi/planner.js";
 import { InputError } from "../../kernel/errors.js";
 import { PROFILES } from "../../radio/profiles.js";
-import { exchangeTicksOf, longestBeaconBytesOf, ticksIn } from "../mote-config.js";
+import { exchangeTicksOf, longestBeaconBytesOf, ticksIn, workNsOf } from "../mote-config.js";
 import type { Scenario } from "../scenario.js";
 import { precisionTicksOf } from "./sync-setup.js";
 
@@ -27,7 +27,10 @@ export interface SlotTiming {
 
 /** A frame's time, and a gap for all that two senders' clocks can differ by in one turn. */
 function cellTicksOf(scenario: Scenario): Pick<SlotTiming, "soloCellTicks" | "pairCellTicks"> {
-  const { solo, pair } = PROFILES[scenario.radio].spacingNs(scenario.payload);
+  const spacingNs = PROFILES[scenario.radio].spacingNs(scenario.payload);
+  // A sender works before its frame and after it. Two senders are late by about the same.
+  const solo = spacingNs.solo + 1.5 * workNsOf(scenario);
+  const pair = Math.max(spacingNs.pair + 0.5 * workNsOf(scenario), solo / 2);
   const { drift_ppm, wander_ppm } = scenario.clock;
   const drift = (drift_ppm + wander_ppm) * 1e-6;
   return {

@@ -5,7 +5,7 @@ import { InputError } from "../../kernel/errors.js";
 import { NS_PER_SECOND } from "../../kernel/kernel.js";
 import { NO_NODE } from "../../planning/routes.js";
 import { PROFILES } from "../../radio/profiles.js";
-import { longestBeaconBytesOf, type MoteConfig, ticksIn } from "../mote-config.js";
+import { longestBeaconBytesOf, type MoteConfig, ticksIn, workNsOf } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
 import { isSteady } from "../traits.js";
@@ -29,7 +29,7 @@ function durationsOf(scenario: Scenario): Record<"checkNs" | "listenNs" | "short
   const profile = PROFILES[scenario.radio];
   const longestBytes = sync === "none" ? payload : Math.max(payload, longestBeaconBytesOf(scenario));
   // A check spans the silence between two strobes.
-  const checkNs = profile.exchangeNs(payload) - profile.airtimeNs(payload) + FIRST_SAMPLE_NS;
+  const checkNs = profile.exchangeNs(payload) - profile.airtimeNs(payload) + FIRST_SAMPLE_NS + workNsOf(scenario);
   const turnaroundsNs = profile.exchangeNs(payload) - profile.occupiedNs(payload);
   return {
     checkNs,
