@@ -2,4 +2,4 @@
 scheduler: tdma
 nodes: [30, 100]
 processor: [instant, wasm2c, wasm3, wamr]
-seeds: 10
+seed: [101, 102, 103, 104, 105, 106, 107, 108, 109, 110]
