@@ -1,10 +1,14 @@
 // The library's public names.
 
-import { EXPERIMENT_KEYS, type SweepRow } from "./experiment/experiment.js";
+import { experimentKeysOf, type SweepRow } from "./experiment/experiment.js";
+import { warnOnConsole } from "./experiment/run.js";
 import { createSimulation, prepareWorld, type SimulationOptions } from "./experiment/simulate.js";
 import { type RunOutputs, runWithOutputs } from "./experiment/single-run.js";
+import { subjectFor } from "./experiment/subject.js";
 import { runSweep, type SweepOptions } from "./experiment/sweep.js";
 import { InputError } from "./kernel/errors.js";
+import type { LabRow } from "./scenario/labs/run.js";
+import type { LabSettings } from "./scenario/labs/schema.js";
 import type { Row } from "./scenario/row.js";
 import type { ScenarioSettings } from "./scenario/schema.js";
 import type { Simulation } from "./scenario/scripting/simulation.js";
@@ -37,32 +41,41 @@ export type ExperimentSettings = OneOrMany<ScenarioSettings> & { seeds?: number 
 
 export type RunOptions = Omit<SimulationOptions, "autoBoot"> & RunOutputs;
 
-function printWarning(message: string): void {
-  console.warn(`motesim: ${message}`);
-}
-
 /** One run, as `motesim run --json` gives it. */
 export async function run(settings: ScenarioSettings = {}, options: RunOptions = {}): Promise<Row> {
   if (options.network !== undefined && options.out !== undefined) {
     throw new InputError("out records how to repeat a run, so its network must be generated or come from a file");
   }
   const flat = flatten(settings);
-  const { world, resources } = await prepareWorld(flat, options.network, options.onWarning ?? printWarning);
-  return runWithOutputs(world, flat, resources, options, options.onWarning ?? printWarning);
+  const { world, resources } = await prepareWorld(flat, options.network, options.onWarning ?? warnOnConsole);
+  return runWithOutputs(world, flat, resources, options, options.onWarning ?? warnOnConsole);
 }
 
 /** A run that waits at time 0 for a script to drive it. */
 export async function simulate(settings: ScenarioSettings = {}, options: SimulationOptions = {}): Promise<Simulation> {
-  return createSimulation(flatten(settings), options, options.onWarning ?? printWarning);
+  return createSimulation(flatten(settings), options, options.onWarning ?? warnOnConsole);
 }
 
 /** Every combination of the listed values, on worker threads. Returns the rows of `runs.csv`. */
-export async function sweep(settings: ExperimentSettings, options: SweepOptions = {}): Promise<SweepRow[]> {
-  const rows: SweepRow[] = [];
-  const onRow = (row: SweepRow): void => {
+export async function sweep(settings: ExperimentSettings, options?: SweepOptions): Promise<SweepRow[]>;
+export async function sweep(
+  settings: LabSettings & { lab: string | readonly string[] },
+  options?: SweepOptions<LabRow>,
+): Promise<LabRow[]>;
+export async function sweep(settings: LabSettings, options: SweepOptions<never> = {}): Promise<unknown[]> {
+  const rows: unknown[] = [];
+  const onRow = (row: unknown): void => {
     rows.push(row);
-    options.onRow?.(row);
+    options.onRow?.(row as never);
   };
-  await runSweep(flatten(settings, undefined, EXPERIMENT_KEYS), { onWarning: printWarning, ...options, onRow });
+  const subject = await subjectFor(
+    settings.lab === undefined ? undefined : { value: settings.lab },
+    options.queue === undefined,
+  );
+  await runSweep(flatten(settings, undefined, experimentKeysOf(subject)), {
+    onWarning: warnOnConsole,
+    ...options,
+    onRow,
+  });
   return rows;
 }

@@ -17,10 +17,12 @@ const ROWS = [
   ["host/mote"],
   ["host/flash"],
   ["host/planning"],
+  ["host/cluster"],
+  ["host/coordination"],
   ["host/scenario"],
   ["host/report"],
   ["host/experiment"],
-  ["host/cli", "host/index"],
+  ["host/cli", "host/index", "host/labs"],
 ];
 const EDGE = /^host\/(cli|experiment|flash)\//;
 
@@ -58,6 +60,8 @@ test("the host takes nothing from the firmware but its abi", () => {
 });
 
 test("files, threads and sockets stay at the edge", () => {
-  const inner = imports.filter(({ file, isType }) => file !== "host/index.ts" && !EDGE.test(file) && !isType);
+  const inner = imports.filter(
+    ({ file, isType }) => !["host/index.ts", "host/labs.ts"].includes(file) && !EDGE.test(file) && !isType,
+  );
   expect(inner.filter(({ target }) => target.startsWith("node:") || EDGE.test(target))).toEqual([]);
 });

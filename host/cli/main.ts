@@ -15,6 +15,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandFile
   schedule: ["Solve a bare scheduling problem, with no radio", () => import("./schedule.js")],
   topology: ["Generate, convert, describe and draw layouts", () => import("./topology.js")],
   firmware: ["Write, check, pack and flash firmware", () => import("./firmware/index.js")],
+  lab: ["List, run and check coordination and storage protocols", () => import("./lab.js")],
   worker: ["Serve the sweeps of other machines", () => import("./worker.js")],
   schema: ["Print the JSON Schema of experiment and scenario files", () => import("./schema.js")],
 };

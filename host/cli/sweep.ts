@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
-import { EXPERIMENT_KEYS } from "../experiment/experiment.js";
+import { EXPERIMENT_KEYS, experimentKeysOf } from "../experiment/experiment.js";
+import { subjectFor } from "../experiment/subject.js";
 import { runSweep, type SweepOptions } from "../experiment/sweep.js";
-import { withCommas } from "../kernel/errors.js";
+import { InputError, withCommas } from "../kernel/errors.js";
 import { alignedLines } from "../report/format.js";
 import { summaryRows } from "../report/sweep/summary-table.js";
 import { printWarning } from "./output.js";
-import { addScenarioFlags, settingsFrom } from "./scenario-flags.js";
+import { addScenarioFlags, labFrom, settingsFrom } from "./scenario-flags.js";
 
 const MAX_PRINTED_POINTS = 60;
 
@@ -20,14 +21,24 @@ export function define(command: Command): void {
   command
     .argument("[experiment.yaml]", "Settings, any of which may be a list; flags override them")
     .requiredOption("--out <dir>", "The folder for the results; repeat the command to resume")
+    .option(
+      "--lab <name>",
+      "Sweep a lab in place of a network of motes; it takes the keys that 'motesim lab NAME --keys' lists",
+    )
+    .option("--network <name>", "For a lab: lan or mesh")
     .option("--force", "Replace whatever results the folder holds")
     .option("--jobs <count>", "Worker threads (default: one per core)", Number)
     .option("--shard <I/N>", "Make only part I of N; the same sweep without --shard merges them", shardOf)
     .option("--queue <url>", "Hand the runs to motesim workers, through Redis at redis://...");
   addScenarioFlags(command, EXPERIMENT_KEYS);
   command.addHelpText("after", "\nAny flag or --set key takes a comma list, such as --nodes 30,50,100.");
-  command.action(async (file: string | undefined, flags: SweepOptions & { out: string }) => {
-    const settings = await settingsFrom(file, { ...flags }, EXPERIMENT_KEYS, true);
+  command.action(async (path: string | undefined, flags: SweepOptions & { out: string; lab?: string }) => {
+    const { file, lab } = await labFrom(path, flags);
+    const keys = experimentKeysOf(await subjectFor(lab, flags.queue === undefined));
+    for (const name of Object.keys(flags))
+      if ((name === "network" || EXPERIMENT_KEYS.has(name)) && !keys.has(name))
+        throw new InputError(`--${name} is ${lab === undefined ? "for a lab" : "not for this lab"}`);
+    const settings = await settingsFrom(file, { ...flags }, keys, true);
     const bar = new SingleBar({
       format: "[{bar}] {value}/{total} runs, {left} left",
       clearOnComplete: true,
@@ -75,9 +86,11 @@ export function define(command: Command): void {
       alignedLines(
         summaryRows(
           summary,
-          summary.valuesOf("app").join() === "sync"
-            ? ["sync_error_us", "sync_converge_s", "frames_sent"]
-            : ["yield", "throughput_pps"],
+          lab !== undefined
+            ? summary.headline
+            : summary.valuesOf("app").join() === "sync"
+              ? ["sync_error_us", "sync_converge_s", "frames_sent"]
+              : ["yield", "throughput_pps"],
           MAX_PRINTED_POINTS,
         ),
       ),

@@ -1,12 +1,12 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { InputError, quote, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
-import { APPS } from "../scenario/apps/index.js";
 import { KEYS, type KeySchema, KeyTable } from "../scenario/keys.js";
+import { describeBadValue } from "../scenario/parse.js";
 import type { Row } from "../scenario/row.js";
-import { describeBadValue, resolveScenario, type Scenario } from "../scenario/scenario.js";
+import { resolveScenario } from "../scenario/scenario.js";
 import { coerce, mapPaths, nest, type Setting, type Settings, settingError, valueAt } from "../scenario/settings.js";
-import { isUsedBy, unusedSettings } from "../scenario/traits.js";
+import { type AnyRow, MOTE_NETWORKS, type Subject } from "./subject.js";
 
 const SEEDS: KeySchema = {
   type: "integer",
@@ -16,19 +16,24 @@ const SEEDS: KeySchema = {
   flag: "count",
 };
 
-/** An experiment has a scenario's keys, any of which may hold a list, and `seeds`. */
-export const EXPERIMENT_KEYS: ReadonlyMap<string, KeySchema> = new KeyTable([...KEYS, ["seeds", SEEDS]]);
+/** An experiment has its subject's keys, any of which may hold a list, and `seeds`. */
+export function experimentKeysOf({ keys }: Subject): ReadonlyMap<string, KeySchema> {
+  return new KeyTable([...keys, ["seeds", SEEDS]]);
+}
+
+export const EXPERIMENT_KEYS = experimentKeysOf(MOTE_NETWORKS);
 
 /** A result row, with a column for each key that the sweep varies. */
 export type SweepRow = Row & { readonly [variedKey: string]: string | number | boolean | null };
+
+type Resolved = ReturnType<Subject["resolve"]>;
 
 interface Axis {
   readonly key: string;
   readonly values: readonly Setting[];
 }
 
-function axisOf(key: string, { value, origin }: Setting): Axis {
-  const schema = KEYS.get(key) ?? {};
+function axisOf(key: string, schema: KeySchema, { value, origin }: Setting): Axis {
   if (!Array.isArray(value) || schema.type === "array") return { key, values: [{ value, origin }] };
   if (value.length === 0) throw settingError(origin, `${key} is an empty list`);
   const values = value.map((item) => coerce(item, schema));
@@ -42,9 +47,9 @@ function axisOf(key: string, { value, origin }: Setting): Axis {
 }
 
 /** The deepest folder that holds all the files that an axis names. */
-function commonFolderOf({ key, values }: Axis): string {
+function commonFolderOf({ values }: Axis, schema: KeySchema): string {
   const paths: string[] = [];
-  for (const { value } of values) mapPaths(value, KEYS.get(key) ?? {}, (path) => paths[paths.push(resolve(path)) - 1]);
+  for (const { value } of values) mapPaths(value, schema, (path) => paths[paths.push(resolve(path)) - 1]);
   let folder = dirname(paths[0] ?? "");
   while (paths.some((path) => relative(folder, path).startsWith(`..${sep}`)) && dirname(folder) !== folder)
     folder = dirname(folder);
@@ -54,7 +59,9 @@ function commonFolderOf({ key, values }: Axis): string {
 function seedsOf(settings: Settings): number[] {
   const [seed, seeds] = [settings.get("seed"), settings.get("seeds")];
   if (seeds === undefined) {
-    return axisOf("seed", seed ?? { value: 1 }).values.map((one) => resolveScenario(new Map([["seed", one]])).seed);
+    return axisOf("seed", KEYS.get("seed") ?? {}, seed ?? { value: 1 }).values.map(
+      (one) => resolveScenario(new Map([["seed", one]])).seed,
+    );
   }
   if (seed !== undefined) throw settingError(seeds.origin, "seed lists seeds and seeds counts them: leave one out");
   const count = coerce(seeds.value, SEEDS);
@@ -74,16 +81,21 @@ export class Experiment {
   private readonly axes: readonly Axis[];
   private readonly commonFolders: ReadonlyMap<string, string>;
 
-  constructor(private readonly settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    readonly subject: Subject = MOTE_NETWORKS,
+  ) {
     this.seeds = seedsOf(settings);
     // In the schema's order, so that the order of the flags does not change the files.
-    this.axes = KEYS.namesFor(settings.keys()).flatMap((key) => {
+    this.axes = subject.keys.namesFor(settings.keys()).flatMap((key) => {
       const setting = settings.get(key);
-      return setting === undefined || key === "seed" ? [] : [axisOf(key, setting)];
+      return setting === undefined || key === "seed" ? [] : [axisOf(key, this.schemaOf(key), setting)];
     });
     this.variedKeys = this.axes.filter((axis) => axis.values.length > 1).map((axis) => axis.key);
     this.commonFolders = new Map(
-      this.axes.filter((axis) => axis.values.length > 1).map((axis) => [axis.key, commonFolderOf(axis)]),
+      this.axes
+        .filter((axis) => axis.values.length > 1)
+        .map((axis) => [axis.key, commonFolderOf(axis, this.schemaOf(axis.key))]),
     );
     this.pointCount = this.axes.reduce((count, axis) => count * axis.values.length, 1);
     this.runCount = this.pointCount * this.seeds.length;
@@ -105,8 +117,12 @@ export class Experiment {
     return settings;
   }
 
-  scenarioOf(run: number): Scenario {
-    return resolveScenario(this.settingsOf(run));
+  schemaOf(key: string): KeySchema {
+    return this.subject.keys.get(key) ?? {};
+  }
+
+  scenarioOf(run: number): Resolved {
+    return this.subject.resolve(this.settingsOf(run));
   }
 
   describeRun(run: number): string {
@@ -120,36 +136,35 @@ export class Experiment {
     return folder === undefined ? undefined : relative(folder, path).replaceAll(sep, "/");
   }
 
-  withVariedColumns(run: number, row: Row): SweepRow {
+  withVariedColumns(run: number, row: AnyRow): AnyRow {
     const scenario = this.variedKeys.length === 0 ? {} : this.scenarioOf(run);
     const varied = this.variedKeys.map((key) => [
       key,
-      mapPaths(valueAt(scenario, key), KEYS.get(key) ?? {}, (path) => this.fileLabel(key, path) ?? path),
+      mapPaths(valueAt(scenario, key), this.schemaOf(key), (path) => this.fileLabel(key, path) ?? path),
     ]);
-    const { app, scheduler, nodes, packets, deadline, buffer, seed } = row;
-    const inputs = { app, scheduler, nodes, packets, deadline, buffer, seed };
     // Also where this run ignores the key: otherwise a summary would pool its copies as if they were more seeds.
-    const settings = Object.fromEntries(varied);
-    return { ...inputs, ...settings, ...row, ...settings };
+    return this.subject.withColumns(row, Object.fromEntries(varied));
   }
 
-  *points(): Generator<Scenario> {
+  *points(): Generator<Resolved> {
     for (let point = 0; point < this.pointCount; point++) yield this.scenarioOf(point * this.seeds.length);
   }
 
   /** Refuses a sweep with a point that cannot run, before any time is spent on it. Returns warnings. */
   check(): string[] {
-    for (const scenario of this.points()) APPS[scenario.app].check(scenario);
-    return unusedSettings(this.settings, this.points());
+    return this.subject.check(this.settings, () => this.points());
   }
 
   /** The settings that repeat this sweep, with every default that all its points share filled in. */
   withDefaults(): Record<string, unknown> {
-    const valuesByKey = new Map(KEYS.namesFor(this.settings.keys()).map((key) => [key, new Map<string, unknown>()]));
+    const valuesByKey = new Map(
+      this.subject.keys.namesFor(this.settings.keys()).map((key) => [key, new Map<string, unknown>()]),
+    );
     for (const scenario of this.points()) {
       for (const [key, values] of valuesByKey) {
         const value = valueAt(scenario, key);
-        if (isUsedBy(key, scenario) || this.variedKeys.includes(key)) values.set(JSON.stringify(value), value);
+        if (this.subject.isUsedBy(key, scenario) || this.variedKeys.includes(key))
+          values.set(JSON.stringify(value), value);
       }
     }
     const countsFromOne = this.seeds.every((seed, index) => seed === index + 1);

@@ -1,9 +1,5 @@
 import { buildDigest, sha256 } from "../flash/store.js";
-import type { Image } from "../mote/image.js";
-import { KEYS } from "../scenario/keys.js";
-import { checkOwnSettings } from "../scenario/own-firmware.js";
 import { mapPaths } from "../scenario/settings.js";
-import { imageOf } from "../scenario/world.js";
 import type { Experiment } from "./experiment.js";
 import type { LocalResources } from "./local-resources.js";
 
@@ -18,19 +14,11 @@ export interface Identity {
 
 /** Reads and compiles every input on the way, so that a bad one is refused before the first run. */
 export async function identify(experiment: Experiment, resources: LocalResources): Promise<Identity> {
-  for (const scenario of experiment.points()) {
-    if (scenario.topology !== undefined) await resources.layout(scenario.topology, scenario.format);
-    if (typeof scenario.noise === "string") await resources.noiseModel(scenario.noise);
-    if (scenario.planner !== undefined) await resources.planner(scenario.planner);
-    const images: Image[] = [];
-    for (const { app = scenario.app, firmware } of [scenario, ...scenario.motes])
-      images.push(await imageOf({ app, firmware }, scenario, resources));
-    checkOwnSettings(scenario, images);
-  }
+  for (const point of experiment.points()) await experiment.subject.readInputs(point, resources);
   const named: string[] = [];
   const settings = Object.entries(experiment.withDefaults()).map(([key, value]) => [
     key,
-    mapPaths(value, KEYS.get(key) ?? {}, (path) => {
+    mapPaths(value, experiment.schemaOf(key), (path) => {
       named.push(path);
       return experiment.fileLabel(key, path) ?? "a file";
     }),

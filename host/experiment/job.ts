@@ -1,22 +1,24 @@
 import type { Bytes } from "../flash/store.js";
 import { InputError, RunError } from "../kernel/errors.js";
-import type { Resources } from "../scenario/resources.js";
-import type { Row } from "../scenario/row.js";
 import type { Settings } from "../scenario/settings.js";
 import type { Experiment } from "./experiment.js";
-import { finishRun, worldFromScenario } from "./run.js";
+import type { LocalResources } from "./local-resources.js";
+import type { AnyRow } from "./subject.js";
 
 /** All that another thread or machine needs to make any run of a sweep. */
 export interface Bundle {
   readonly settings: Settings;
   /** By the path that the settings give. */
   readonly files: Map<string, Bytes>;
+  /** Whether the settings may name a module. Never so for one that came from a queue. */
+  readonly mayRunCode: boolean;
 }
 
 /** What one run of a sweep came to. It crosses threads and machines, so it is plain data. */
 export interface Outcome {
-  readonly row?: Row;
-  readonly failure?: { readonly message: string; readonly isBadInput: boolean };
+  readonly row?: AnyRow;
+  /** Only a lab whose protocol broke a promise has `counts`. */
+  readonly failure?: { readonly message: string; readonly isBadInput: boolean; readonly counts?: AnyRow };
   readonly warnings: readonly string[];
 }
 
@@ -31,15 +33,19 @@ export interface Executor {
 
 export function failureOf(error: unknown): Outcome["failure"] {
   const isExpected = error instanceof InputError || error instanceof RunError;
-  return { message: isExpected ? error.message : String(error), isBadInput: error instanceof InputError };
+  return {
+    message: isExpected ? error.message : String(error),
+    isBadInput: error instanceof InputError,
+    counts: (error as { row?: AnyRow }).row,
+  };
 }
 
-export async function runJob(experiment: Experiment, run: number, resources: Resources): Promise<Outcome> {
+export async function runJob(experiment: Experiment, run: number, resources: LocalResources): Promise<Outcome> {
   const warnings: string[] = [];
   try {
     const onWarning = (warning: string): number => warnings.push(warning);
     return {
-      row: finishRun(await worldFromScenario(experiment.scenarioOf(run), resources, onWarning), onWarning),
+      row: await experiment.subject.run(experiment.scenarioOf(run), resources, onWarning),
       warnings,
     };
   } catch (error) {

@@ -3,21 +3,21 @@ import { closeSync, createReadStream, mkdirSync, openSync, readdirSync, readSync
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { h32 } from "../kernel/hash.js";
-import type { Row } from "../scenario/row.js";
+import type { AnyRow } from "./subject.js";
 
 /** Where a sweep's finished rows are kept, by run number. */
 export interface Journal {
   has(run: number): boolean;
-  add(run: number, row: Row): void;
-  get(run: number): Row | undefined;
+  add(run: number, row: AnyRow): void;
+  get(run: number): AnyRow | undefined;
   close(): void;
 }
 
 export class MemoryJournal implements Journal {
-  private readonly rows = new Map<number, Row>();
+  private readonly rows = new Map<number, AnyRow>();
   readonly has = (run: number): boolean => this.rows.has(run);
-  readonly get = (run: number): Row | undefined => this.rows.get(run);
-  readonly add = (run: number, row: Row): void => void this.rows.set(run, row);
+  readonly get = (run: number): AnyRow | undefined => this.rows.get(run);
+  readonly add = (run: number, row: AnyRow): void => void this.rows.set(run, row);
   readonly close = (): void => {};
 }
 
@@ -56,7 +56,7 @@ export class FileJournal implements Journal {
     return this.places[3 * run] > 0;
   }
 
-  add(run: number, row: Row): void {
+  add(run: number, row: AnyRow): void {
     if (this.own === undefined) {
       const path = join(this.directory, `${randomUUID()}.rows`);
       this.own = { descriptor: openSync(path, "wx"), file: this.paths.push(path), length: 0 };
@@ -68,7 +68,7 @@ export class FileJournal implements Journal {
     this.own.length += line.length;
   }
 
-  get(run: number): Row | undefined {
+  get(run: number): AnyRow | undefined {
     const [file, offset, length] = this.places.subarray(3 * run, 3 * run + 3);
     if (file === 0) return undefined;
     // A thousand shards must not hold a thousand files open.

@@ -64,7 +64,7 @@ export class LocalResources implements Resources {
     return path === undefined ? plannerModule() : plannerFromBytes(await this.bytesOf(path), path);
   }
 
-  private async bytesOf(path: string): Promise<Bytes> {
+  async bytesOf(path: string): Promise<Bytes> {
     if (this.givenFiles?.has(path) === false) throw new InputError(`${path} did not come with the sweep`);
     const bytes = this.files.get(path) ?? (await readInput(path));
     this.files.set(path, bytes);

@@ -6,7 +6,7 @@ import { LIMITS } from "../kernel/limits.js";
 import { decodeText } from "../kernel/text.js";
 import { OWN_NAME, type OwnFirmware } from "../mote/image.js";
 import { OWN_KEY } from "../scenario/keys.js";
-import { describeBadValue } from "../scenario/scenario.js";
+import { describeBadValue } from "../scenario/parse.js";
 import { coerce, findName, isGroup, settingError } from "../scenario/settings.js";
 import { besideFile, readInput } from "./files.js";
 import { parseYaml } from "./settings-file.js";

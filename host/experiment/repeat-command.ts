@@ -1,5 +1,5 @@
-import { KEYS } from "../scenario/keys.js";
 import type { Settings } from "../scenario/settings.js";
+import type { Subject } from "./subject.js";
 
 /** For a POSIX shell. */
 function quoted(word: string): string {
@@ -7,13 +7,16 @@ function quoted(word: string): string {
 }
 
 /** The command that makes one run by itself, from the folder that the sweep was started in. */
-export function repeatCommand(settings: Settings): string {
-  const words = KEYS.namesFor(settings.keys()).flatMap((name) => {
-    const key = KEYS.get(name) ?? {};
+export function repeatCommand(subject: Subject, settings: Settings): string {
+  const keys = subject.keysFor(subject.resolve(settings));
+  const words = keys.namesFor(settings.keys()).flatMap((name) => {
+    const key = keys.get(name) ?? {};
     const value = settings.get(name)?.value;
     if (value === undefined || name === "version" || JSON.stringify(value) === JSON.stringify(key.default)) return [];
+
     const text = typeof value === "object" ? JSON.stringify(value) : String(value);
+    if (name === "lab") return [text];
     return key.flag === undefined ? ["--set", `${name}=${text}`] : [`--${name}`, text];
   });
-  return ["motesim", "run", ...words.map(quoted)].join(" ");
+  return ["motesim", subject.command, ...words.map(quoted)].join(" ");
 }

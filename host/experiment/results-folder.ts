@@ -4,12 +4,12 @@ import { join, relative, resolve } from "node:path";
 import { Document, visit } from "yaml";
 import { sha256, writeWhole } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
-import { KEYS } from "../scenario/keys.js";
 import { mapPaths } from "../scenario/settings.js";
-import { EXPERIMENT_KEYS, Experiment } from "./experiment.js";
+import { Experiment, experimentKeysOf } from "./experiment.js";
 import { fileError } from "./files.js";
 import type { Identity } from "./identity.js";
 import { readSettingsFile } from "./settings-file.js";
+import type { Subject } from "./subject.js";
 
 export const FILES = {
   runs: "runs.csv",
@@ -40,7 +40,9 @@ function settingsText(experiment: Experiment, kind: Kind, directory: string): st
     if (kind === "run" && (key === "seeds" || key === "seed")) return ["seed", experiment.seeds[0]];
     return [
       key,
-      mapPaths(value, KEYS.get(key) ?? {}, (path) => `./${relative(directory, path)}`.replace(/^\.\/(?=\.\.\/)/, "")),
+      mapPaths(value, experiment.schemaOf(key), (path) =>
+        `./${relative(directory, path)}`.replace(/^\.\/(?=\.\.\/)/, ""),
+      ),
     ];
   });
   const document = new Document(Object.fromEntries(entries), { aliasDuplicateObjects: false });
@@ -78,7 +80,7 @@ export class ResultsFolder {
     try {
       const hasSettings = (await folder.read(SETTINGS_FILES[kind])) !== undefined;
       // The user may keep the file that the sweep is made from, comments and all, beside its results.
-      const keepsSettings = hasSettings && (await saysTheSame(settingsPath, text, kind, directory));
+      const keepsSettings = hasSettings && (await saysTheSame(settingsPath, text, kind, directory, experiment.subject));
       const stored = await folder.read(FILES.manifest);
       if (force) await folder.clear();
       else if (stored !== undefined) folder.checkManifest(stored, manifest);
@@ -162,9 +164,21 @@ export class ResultsFolder {
   }
 }
 
-async function saysTheSame(path: string, text: string, kind: Kind, directory: string): Promise<boolean> {
+async function saysTheSame(
+  path: string,
+  text: string,
+  kind: Kind,
+  directory: string,
+  subject: Subject,
+): Promise<boolean> {
   try {
-    return settingsText(new Experiment(await readSettingsFile(path, EXPERIMENT_KEYS)), kind, directory) === text;
+    return (
+      settingsText(
+        new Experiment(await readSettingsFile(path, experimentKeysOf(subject)), subject),
+        kind,
+        directory,
+      ) === text
+    );
   } catch (error) {
     if (error instanceof InputError) return false;
     throw error;

@@ -29,3 +29,8 @@ export function finishRun(world: World, onWarning: WarningHandler): Row {
   for (const warning of warningsAfter(world)) onWarning(warning);
   return rowOf(world);
 }
+
+/** What the library does with a warning, unless it is told otherwise. */
+export function warnOnConsole(message: string): void {
+  console.warn(`motesim: ${message}`);
+}

@@ -3,7 +3,7 @@ import { quote } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { decodeText, errorIn } from "../kernel/text.js";
 import { KEYS, type KeySchema } from "../scenario/keys.js";
-import { flatten, isGroup, mapPaths, type Setting } from "../scenario/settings.js";
+import { findName, flatten, isGroup, mapPaths, type Setting } from "../scenario/settings.js";
 import { besideFile, readInput } from "./files.js";
 
 function checkNesting(text: string, path: string): void {
@@ -64,16 +64,40 @@ export function parseYaml(
   return { content: contentOf(document, name), originOf };
 }
 
-/** Reads a scenario or experiment, in YAML or JSON. */
+/** A scenario or experiment, in YAML or JSON. It is read once, since it may be a pipe. */
+export class SettingsFile {
+  private constructor(
+    private readonly path: string,
+    private readonly content: Record<string, unknown>,
+    private readonly originOf: (keyPath: string[]) => string,
+  ) {}
+
+  static async read(path: string): Promise<SettingsFile> {
+    const { content, originOf } = parseYaml(decodeText(await readInput(path, LIMITS.settingsFileBytes), path), path);
+    if (!isGroup(content)) throw errorIn(path, undefined, 'it must hold keys and values, such as "nodes: 30"');
+    return new SettingsFile(path, content, originOf);
+  }
+
+  /** It decides which keys there are. */
+  get lab(): Setting | undefined {
+    const key = findName("lab", Object.keys(this.content));
+    return key === undefined ? undefined : { value: this.content[key], origin: this.originOf([key]) };
+  }
+
+  settings(keys: ReadonlyMap<string, KeySchema>): Map<string, Setting> {
+    const settings = flatten(this.content, this.originOf, keys);
+    for (const [key, { value, origin }] of settings)
+      settings.set(key, {
+        value: mapPaths(value, keys.get(key) ?? {}, (named) => besideFile(this.path, named)),
+        origin,
+      });
+    return settings;
+  }
+}
+
 export async function readSettingsFile(
   path: string,
   keys: ReadonlyMap<string, KeySchema> = KEYS,
 ): Promise<Map<string, Setting>> {
-  const { content, originOf } = parseYaml(decodeText(await readInput(path, LIMITS.settingsFileBytes), path), path);
-  if (!isGroup(content)) throw errorIn(path, undefined, 'it must hold keys and values, such as "nodes: 30"');
-  const settings = flatten(content, originOf, keys);
-  for (const [key, { value, origin }] of settings) {
-    settings.set(key, { value: mapPaths(value, keys.get(key) ?? {}, (named) => besideFile(path, named)), origin });
-  }
-  return settings;
+  return (await SettingsFile.read(path)).settings(keys);
 }

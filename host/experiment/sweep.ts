@@ -14,8 +14,9 @@ import { checkJobs, threadPool } from "./pool.js";
 import { repeatCommand } from "./repeat-command.js";
 import { FILES, ResultsFolder } from "./results-folder.js";
 import type { WarningHandler } from "./run.js";
+import { type AnyRow, subjectFor } from "./subject.js";
 
-export interface SweepOptions {
+export interface SweepOptions<Row = SweepRow> {
   /** The folder for the results, in which a sweep that was cut short goes on. Without it, nothing is written. */
   readonly out?: string;
   /** Replace whatever results the folder holds. */
@@ -30,7 +31,7 @@ export interface SweepOptions {
   readonly onProgress?: (finished: number, total: number) => void;
   readonly onWarning?: WarningHandler;
   /** Called once the runs are over, in the order of `runs.csv`. */
-  readonly onRow?: (row: SweepRow) => void;
+  readonly onRow?: (row: Row) => void;
 }
 
 export interface SweepResult {
@@ -40,12 +41,13 @@ export interface SweepResult {
   readonly summary?: Summary;
 }
 
+type Options = SweepOptions<AnyRow>;
 type Failures = Map<number, NonNullable<Outcome["failure"]>>;
 
 // Past this, a sweep's warnings are only counted.
 const MAX_MESSAGES = 20;
 
-function runsOf({ runCount }: Experiment, { shard, out, force }: SweepOptions): number[] {
+function runsOf({ runCount }: Experiment, { shard, out, force }: Options): number[] {
   const all = Array.from({ length: runCount }, (_, run) => run);
   if (shard === undefined) return all;
   if (![shard.index, shard.count].every(Number.isInteger) || shard.index < 1 || shard.index > shard.count) {
@@ -57,7 +59,7 @@ function runsOf({ runCount }: Experiment, { shard, out, force }: SweepOptions): 
 }
 
 function describeFailure(experiment: Experiment, run: number, message: string): string {
-  return `${message}\n  to repeat it: ${repeatCommand(experiment.settingsOf(run))}`;
+  return `${message}\n  to repeat it: ${repeatCommand(experiment.subject, experiment.settingsOf(run))}`;
 }
 
 async function makeRuns(
@@ -65,7 +67,7 @@ async function makeRuns(
   runs: readonly number[],
   executor: Executor,
   journal: Journal,
-  options: SweepOptions,
+  options: Options,
 ): Promise<Failures> {
   const failures: Failures = new Map();
   const warned = new Set<string>();
@@ -94,17 +96,13 @@ async function makeRuns(
   return failures;
 }
 
-async function executorFor(
-  bundle: Bundle,
-  runCount: number,
-  { queue, jobs, onWarning }: SweepOptions,
-): Promise<Executor> {
+async function executorFor(bundle: Bundle, runCount: number, { queue, jobs, onWarning }: Options): Promise<Executor> {
   if (queue === undefined) return threadPool(bundle, Math.min(runCount, checkJobs(jobs)));
   const { queueExecutor } = await import("./queue/sender.js");
   return queueExecutor(queue, bundle, (message) => onWarning?.(message));
 }
 
-function* rowsOf(experiment: Experiment, journal: Journal): Generator<SweepRow> {
+function* rowsOf(experiment: Experiment, journal: Journal): Generator<AnyRow> {
   for (let run = 0; run < experiment.runCount; run++) {
     const row = journal.get(run);
     if (row !== undefined) yield experiment.withVariedColumns(run, row);
@@ -124,11 +122,11 @@ async function writeResults(
   else await rm(folder.path(FILES.failures), { force: true });
   if (failures.size === experiment.runCount) return undefined;
   await folder.writeRuns(function* (): Generator<string> {
-    // Each firmware brings columns of its own.
+    // Each firmware or lab brings columns of its own.
     const columns = new Set<string>();
     for (const row of rowsOf(experiment, journal)) {
       for (const column of Object.keys(row)) columns.add(column);
-      if (!experiment.variedKeys.includes("firmware")) break;
+      if (!experiment.variedKeys.includes("firmware") && experiment.subject.command === "run") break;
     }
     yield csvLines([[...columns]]);
     for (const row of rowsOf(experiment, journal)) yield csvLines([Array.from(columns, (column) => row[column])]);
@@ -138,10 +136,11 @@ async function writeResults(
 }
 
 /** A run that fails is reported and the rest go on; the sweep then ends in an error. */
-export async function runSweep(settings: Settings, options: SweepOptions): Promise<SweepResult> {
+export async function runSweep(settings: Settings, options: Options): Promise<SweepResult> {
   const { out, force = false, shard, onRow } = options;
   checkJobs(options.jobs);
-  const experiment = new Experiment(settings);
+  const mayRunCode = options.queue === undefined;
+  const experiment = new Experiment(settings, await subjectFor(settings.get("lab"), mayRunCode));
   const ownRuns = runsOf(experiment, options);
   for (const warning of experiment.check()) options.onWarning?.(warning);
   const resources = new LocalResources();
@@ -155,7 +154,9 @@ export async function runSweep(settings: Settings, options: SweepOptions): Promi
     if (folder !== undefined) journal = await FileJournal.open(folder.journalDirectory, experiment.runCount);
     const runs = ownRuns.filter((run) => !journal.has(run));
     const executor =
-      runs.length === 0 ? undefined : await executorFor({ settings, files: resources.files }, runs.length, options);
+      runs.length === 0
+        ? undefined
+        : await executorFor({ settings, files: resources.files, mayRunCode }, runs.length, options);
     const failures: Failures =
       executor === undefined ? new Map() : await makeRuns(experiment, runs, executor, journal, options);
     const summary =

@@ -2,9 +2,10 @@ import { workerData } from "piscina";
 import { Experiment } from "./experiment.js";
 import { type Bundle, type Outcome, runJob } from "./job.js";
 import { LocalResources } from "./local-resources.js";
+import { subjectFor } from "./subject.js";
 
-const { settings, files }: Bundle = workerData;
-const experiment = new Experiment(settings);
+const { settings, files, mayRunCode }: Bundle = workerData;
+const experiment = new Experiment(settings, await subjectFor(settings.get("lab"), mayRunCode));
 const resources = new LocalResources(files);
 
 export default function runOne(run: number): Promise<Outcome> {

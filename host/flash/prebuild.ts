@@ -20,6 +20,11 @@ const COMMON_IMAGES: BundledSpec[] = [
   collecting({ mac: "tdma", routing: "turns" }),
   collecting({ traffic: "steady" }),
   ...["always-on", "lpl", "ri"].map((mac) => collecting({ mac, sync: "none", traffic: "steady" })),
+  {
+    ...collecting({ mac: "ri", sync: "none", routing: "anywhere", traffic: "steady" }),
+    app: "datagram",
+    memoryBytes: 32_768,
+  },
 ];
 
 async function digestOfSources(): Promise<string> {

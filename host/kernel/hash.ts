@@ -1,6 +1,6 @@
 import xxhash from "xxhash-wasm";
 
-export const { h32, h64Raw } = await xxhash();
+export const { h32, h64Raw, h64ToString } = await xxhash();
 
 /** Spreads every bit of a word over all the others. */
 export function mix32(word: number): number {

@@ -7,9 +7,6 @@ export const CHART_WIDTH = 520;
 const LINE_HEIGHT = 18;
 const LETTER_WIDTH = 6.6;
 
-/** Okabe and Ito's, which colour-blind readers can tell apart. */
-export const SERIES_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c"];
-
 /** A chart that is both part of a report and a file of its own. */
 export interface Figure {
   /** Without the extension. */

@@ -13,6 +13,9 @@ export function columnKey(name: string): string {
     .replace(/[\s_-]+/g, "_");
 }
 
+const NOT_METRICS = ["", "seed", "version", "firmware_hash", "trace_hash", "lifetime_node"];
+/** So many of a lab's first metrics stand for all. */
+export const HEADLINE_COUNT = 4;
 const MISSING = /^(?:|nan?|n\/a|#n\/a|null|none|-)$/i;
 
 /** The last row without numbers above the runs. A title is told from both by being much narrower. */
@@ -48,8 +51,26 @@ export class ResultsTable {
     if (repeated !== undefined) throw this.table.error(header, `two columns are named ${quote(repeated)}`);
   }
 
+  /** Labs have settings and metrics of their own. The settings come before the seed. */
+  get isOfLabs(): boolean {
+    return this.columns[0] === "lab" && this.has("seed");
+  }
+
+  /** The other columns, but for those that name something. */
+  get metricColumns(): string[] {
+    const { inputColumns } = this;
+    const columns = new Set(this.columns.filter((name) => !inputColumns.includes(name) && !NOT_METRICS.includes(name)));
+    if (!this.isOfLabs) return [...columns];
+    const numeric = new Set<string>();
+    this.forEachRun(({ cells }) => {
+      for (const [index, cell] of cells.entries()) if (looksNumeric(cell)) numeric.add(this.columns[index]);
+    });
+    return [...columns].filter((name) => numeric.has(name));
+  }
+
   /** The columns that hold a scenario's settings, but for the seed. */
   get inputColumns(): string[] {
+    if (this.isOfLabs) return this.columns.slice(0, this.columns.indexOf("seed"));
     return this.columns.filter((name) => KEYS.has(name) && name !== "seed" && name !== "version");
   }
 

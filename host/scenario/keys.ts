@@ -17,7 +17,7 @@ export interface KeySchema extends Partial<KeyNotes> {
 
 export const SCENARIO_JSON_SCHEMA = z.toJSONSchema(scenarioSchema, { io: "input" }) as KeySchema;
 
-function leavesOf(group: KeySchema, prefix: string): [string, KeySchema][] {
+export function leavesOf(group: KeySchema, prefix: string): [string, KeySchema][] {
   return Object.entries(group.properties ?? {}).flatMap(([name, key]): [string, KeySchema][] =>
     key.properties === undefined ? [[prefix + name, key]] : leavesOf(key, `${prefix}${name}.`),
   );

@@ -1,12 +1,12 @@
 import type * as z from "zod";
-import { quote, suggest } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import type { Scheduler } from "../planning/planner.js";
 import { PROFILES } from "../radio/profiles.js";
 import { complaintAbout } from "./event-schema.js";
-import { choicesOf, describeValues, KEYS, type KeySchema } from "./keys.js";
+import { KEYS } from "./keys.js";
+import { parseSettings } from "./parse.js";
 import { scenarioSchema } from "./schema.js";
-import { coerce, nest, type Settings, settingError } from "./settings.js";
+import { type Settings, settingError } from "./settings.js";
 import { isSteady } from "./traits.js";
 
 type Parsed = z.output<typeof scenarioSchema>;
@@ -22,49 +22,6 @@ export type Scenario = Parsed & {
   readonly duration: number;
   readonly csma: Parsed["csma"] & { readonly retries: number; readonly cca_dbm: number };
 };
-
-export function describeBadValue(name: string, key: KeySchema, value: unknown): string {
-  const choices = choicesOf(key)?.map(String);
-  if (choices !== undefined && typeof value === "string")
-    return `unknown ${name} ${quote(value)}: ${suggest(value, choices)}`;
-  const isList =
-    KEYS.has(name) &&
-    key.type !== "array" &&
-    (Array.isArray(value) || (typeof value === "string" && value.includes(",")));
-  const found = value === null || value === undefined || value === "" ? "has no value" : `is ${quote(value)}`;
-  return `${name} ${found}; it must be ${describeValues(key)}${isList ? (name === "sink" ? ". For several, use sinks" : ". Only a sweep takes a list") : ""}`;
-}
-
-function parse(settings: Settings): Parsed {
-  const values = new Map([...settings].map(([name, { value }]) => [name, coerce(value, KEYS.get(name) ?? {})]));
-  const result = scenarioSchema.safeParse(nest(values));
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const nameLength = KEYS.has(String(issue.path[0])) ? 1 : 2;
-  const name = issue.path.slice(0, nameLength).join(".");
-  throw settingError(
-    settings.get(name)?.origin,
-    describeIssue(issue, issue.path.slice(nameLength), name, KEYS.get(name) ?? {}, values.get(name)),
-  );
-}
-
-/** Follows the issue down into a list's entries, as far as a key that can say what it takes. */
-function describeIssue(
-  issue: z.core.$ZodIssue,
-  path: PropertyKey[],
-  name: string,
-  key: KeySchema,
-  value: unknown,
-): string {
-  const [step, ...rest] = path;
-  const inner = typeof step === "number" ? key.items : key.properties?.[String(step)];
-  if (inner !== undefined && key.takes === undefined) {
-    const innerName = typeof step === "number" ? `${name}[${step}]` : `${name}.${String(step)}`;
-    return describeIssue(issue, rest, innerName, inner, (value as Record<PropertyKey, unknown>)[step]);
-  }
-  if (issue.code !== "unrecognized_keys") return describeBadValue(name, key, value);
-  return `${name} has an unknown key ${quote(issue.keys[0])}: ${suggest(issue.keys[0], Object.keys(key.properties ?? {}))}`;
-}
 
 /** Pairs of settings of which one would have to be ignored, leaving a result for another question. */
 function checkConflicts(parsed: Parsed, settings: Settings): void {
@@ -161,7 +118,7 @@ function usualDurationS(parsed: Parsed): number {
 }
 
 export function resolveScenario(settings: Settings): Scenario {
-  const parsed = parse(settings);
+  const parsed = parseSettings(settings, scenarioSchema, KEYS);
   checkConflicts(parsed, settings);
   const isGenerated = parsed.topology === undefined;
   const { period, slot } = slotsOf(parsed, settings);

@@ -15,7 +15,7 @@ import { sharedEngine } from "../mote/shared-engine.js";
 import { TimedMotes } from "../mote/timed-motes.js";
 import { Medium } from "../radio/medium.js";
 import { PROFILES } from "../radio/profiles.js";
-import type { Workload } from "./apps/app.js";
+import type { App, Workload } from "./apps/app.js";
 import { APPS } from "./apps/index.js";
 import { LinkControl } from "./events/link-control.js";
 import { PowerControl } from "./events/power-control.js";
@@ -50,12 +50,13 @@ export interface World {
 }
 
 export async function imageOf(
-  { app, firmware }: Pick<Role, "app" | "firmware">,
+  app: App,
+  firmware: string | undefined,
   scenario: Scenario,
   resources: Resources,
   gatewayOf?: Network,
 ): Promise<Image> {
-  const spec = APPS[app].image(scenario, gatewayOf);
+  const spec = app.image(scenario, gatewayOf);
   const image = firmware === undefined ? undefined : await resources.userImage(firmware);
   if (image !== undefined) checkLayers(image, spec.layers ?? {}, firmware ?? "");
   if (spec.app !== "gateway") return image ?? resources.bundledImage(spec);
@@ -72,11 +73,20 @@ export async function imageOf(
   );
 }
 
-async function imagesOf(network: Network, scenario: Scenario, resources: Resources): Promise<Image[]> {
+async function imagesOf(app: App, network: Network, scenario: Scenario, resources: Resources): Promise<Image[]> {
   const { roles } = network;
   const imageByRole = new Map<Role, Image>();
   for (const role of new Set(roles))
-    imageByRole.set(role, await imageOf(role, scenario, resources, role.isSink ? network : undefined));
+    imageByRole.set(
+      role,
+      await imageOf(
+        role.app === scenario.app ? app : APPS[role.app],
+        role.firmware,
+        scenario,
+        resources,
+        role.isSink ? network : undefined,
+      ),
+    );
   return roles.map((role) => imageByRole.get(role) as Image);
 }
 
@@ -133,13 +143,12 @@ async function createMotes(
   return new TimedMotes(world, { ...options, images: timed }, operationsPerSecondOf(scenario));
 }
 
-export async function createWorld(given: Scenario, resources: Resources): Promise<World> {
-  const app = APPS[given.app];
+export async function createWorld(given: Scenario, resources: Resources, app: App = APPS[given.app]): Promise<World> {
   app.check(given);
   const network = await createNetwork(given, resources);
   const scenario = app.fit?.(given, network) ?? given;
   app.check(scenario);
-  const images = await imagesOf(network, scenario, resources);
+  const images = await imagesOf(app, network, scenario, resources);
   checkOwnSettings(scenario, images);
   const motes = await createMotes(scenario, network, images, resources);
   const { kernel, trace, medium } = motes.world;

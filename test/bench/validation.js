@@ -6,7 +6,8 @@ import { dot, line } from "@observablehq/plot";
 import { parse } from "csv-parse/sync";
 import { writeWhole } from "../../dist/host/flash/store.js";
 import { compare, NetworkBuilder, run, sweep } from "../../dist/host/index.js";
-import { drawChart, SERIES_COLOURS } from "../../dist/host/report/plot.js";
+import { SERIES_COLOURS } from "../../dist/host/report/colours.js";
+import { drawChart } from "../../dist/host/report/plot.js";
 import { dataFile, measure, ns3Program, ROOT, scratch } from "./measure.js";
 
 const QUIET = { onWarning() {} };

@@ -59,6 +59,7 @@ export async function loadBundle(redis: Redis, key: string): Promise<Bundle> {
   const { [SETTINGS_FIELD]: settings, ...files } = await redis.hgetallBuffer(key);
   if (settings === undefined) throw new RunError("its sweep has ended");
   return {
+    mayRunCode: false,
     settings: new Map(JSON.parse(String(settings))),
     files: new Map(Object.entries(files).map(([field, bytes]) => [field.slice(FILE_PREFIX.length), bytes as Bytes])),
   };

@@ -1,6 +1,6 @@
 import { InputError, quote, suggest } from "../../kernel/errors.js";
 import { readLoneNumber } from "../../kernel/numbers.js";
-import { columnKey, type ResultsTable } from "../results-table.js";
+import { columnKey, HEADLINE_COUNT, type ResultsTable } from "../results-table.js";
 import { type Contrast, pairedContrast, unpairedContrast } from "../statistics.js";
 import { groupBy, labelOf, type Run, readSide, type Side, splitSide, valuesOf } from "./groups.js";
 
@@ -200,7 +200,10 @@ export function compareTables(tables: readonly ResultsTable[], options: CompareO
     );
   }
   const metrics =
-    options.metrics?.map(columnKey) ?? DEFAULT_METRICS.filter((metric) => tables.every((table) => table.has(metric)));
+    options.metrics?.map(columnKey) ??
+    (tables[0].isOfLabs ? tables[0].metricColumns.slice(0, HEADLINE_COUNT) : DEFAULT_METRICS).filter((metric) =>
+      tables.every((table) => table.has(metric)),
+    );
   if (metrics.length === 0)
     throw new InputError(
       "not every file has a yield or throughput_pps column: name one with --metric, or map it with --column yield=NAME",

@@ -1,7 +1,8 @@
 import { line, rect, ruleY } from "@observablehq/plot";
 import { withCommas } from "../../kernel/errors.js";
+import { SERIES_COLOURS } from "../colours.js";
 import type { Markup } from "../markup.js";
-import { drawChart, SERIES_COLOURS, shortened, widthOf } from "../plot.js";
+import { drawChart, shortened, widthOf } from "../plot.js";
 import type { LoadData, RunDetail } from "./detail.js";
 
 const HEAT_COLOURS = ["#fee391", "#fec44f", "#fe9929", "#d95f0e", "#993404", "#4d1a02"];

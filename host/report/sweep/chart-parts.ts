@@ -1,6 +1,6 @@
 // What a sweep's charts share.
 
-import { SERIES_COLOURS } from "../plot.js";
+import { SERIES_COLOURS } from "../colours.js";
 import type { Point, Summary } from "./summary.js";
 
 /** The metrics that get charts, with their axis labels. */

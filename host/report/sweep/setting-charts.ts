@@ -1,6 +1,7 @@
 import { axisX, dot, line, ruleX, ruleY } from "@observablehq/plot";
+import { SERIES_COLOURS } from "../colours.js";
 import { figure } from "../format.js";
-import { CHART_WIDTH, drawChart, type Figure, SERIES_COLOURS, shortened, widthOf } from "../plot.js";
+import { CHART_WIDTH, drawChart, type Figure, shortened, widthOf } from "../plot.js";
 import {
   CHARTED,
   decadesAround,
@@ -16,7 +17,16 @@ import { describePoint, type Point, type Summary } from "./summary.js";
 
 const CEILING_COLOUR = "#8c8c8c";
 const MAX_PANELS = 6;
+const MAX_LAB_METRICS = 12;
 const MAX_CATEGORIES = 40;
+
+const UNITS: Record<string, string> = { _per_s: " (per s)", _s: " (s)", _ms: " (ms)", _mj: " (mJ)" };
+
+function labelOf(metric: string): string {
+  return Object.hasOwn(CHARTED, metric)
+    ? CHARTED[metric as keyof typeof CHARTED]
+    : metric.replace(/_(per_s|s|ms|mj)$/, (unit) => UNITS[unit]).replaceAll("_", " ");
+}
 
 interface Mark {
   readonly x: number;
@@ -30,7 +40,7 @@ interface Mark {
 function drawPanel(
   summary: Summary,
   setting: string,
-  metric: keyof typeof CHARTED,
+  metric: string,
   points: readonly Point[],
   split: ReturnType<typeof splitOthers>,
 ): Figure["svg"] {
@@ -69,7 +79,9 @@ function drawPanel(
   const method = methodOf(points);
 
   return drawChart({
-    heading: `${CHARTED[metric].replace(/ \(.*/, "").replace(/^./, (letter) => letter.toUpperCase())} by ${setting}`,
+    heading: `${labelOf(metric)
+      .replace(/ \(.*/, "")
+      .replace(/^./, (letter) => letter.toUpperCase())} by ${setting}`,
     note: split.panelsBy.length > 0 ? `${describePoint(points[0], split.panelsBy)}. ${method}` : method,
     key: [
       ...(split.seriesBy.length === 0 ? [] : series).map((own, index): [string, string] => [
@@ -99,7 +111,7 @@ function drawPanel(
           }),
     },
     y: {
-      label: CHARTED[metric],
+      label: labelOf(metric),
       labelAnchor: "center",
       labelArrow: false,
       grid: true,
@@ -156,14 +168,16 @@ export function settingCharts(summary: Summary, setting: string): { figures: Fig
     summary.points.filter((point) => point.settings[setting] !== ""),
     split.panelsBy,
   );
-  const metrics = (Object.keys(CHARTED) as (keyof typeof CHARTED)[]).filter((metric) =>
-    summary.points.some(
-      (point) => point.samples.get(metric)?.mean || (metric === "yield" && point.samples.get(metric)?.count),
-    ),
+  const metrics = (summary.isOfLabs ? summary.metrics.slice(0, MAX_LAB_METRICS) : Object.keys(CHARTED)).filter(
+    (metric) =>
+      summary.points.some(
+        (point) => point.samples.get(metric)?.mean || (metric === "yield" && point.samples.get(metric)?.count),
+      ),
   );
   const figures = metrics.flatMap((metric) =>
     panels.slice(0, MAX_PANELS).map((points, index) => ({
-      name: `${metric}-by-${setting}${panels.length > 1 ? `-${index + 1}` : ""}`,
+      // A lab names its own columns, and a file may have been edited.
+      name: `${metric}-by-${setting}${panels.length > 1 ? `-${index + 1}` : ""}`.replace(/[^\w.-]/g, "_"),
       svg: drawPanel(summary, setting, metric, points, split),
     })),
   );

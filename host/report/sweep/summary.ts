@@ -1,8 +1,6 @@
 import { csvLines } from "../csv.js";
-import type { ResultsTable } from "../results-table.js";
+import { HEADLINE_COUNT, type ResultsTable } from "../results-table.js";
 import { Sample } from "../statistics.js";
-
-const NOT_METRICS = ["", "seed", "version", "firmware_hash", "trace_hash", "lifetime_node"];
 
 /** One combination of settings, over its seeds. */
 export interface Point {
@@ -15,13 +13,15 @@ export interface Point {
 export class Summary {
   readonly inputs: readonly string[];
   readonly metrics: readonly string[];
+  readonly isOfLabs: boolean;
   readonly points: readonly Point[];
   /** The inputs that tell the points apart. */
   readonly varied: readonly string[];
 
   constructor(table: ResultsTable) {
     this.inputs = table.inputColumns;
-    this.metrics = table.columns.filter((column) => !this.inputs.includes(column) && !NOT_METRICS.includes(column));
+    this.metrics = table.metricColumns;
+    this.isOfLabs = table.isOfLabs;
     const points = new Map<string, Point>();
     table.forEachRun((row) => {
       const labels = this.inputs.map((input) => table.label(row, input));
@@ -42,6 +42,10 @@ export class Summary {
     this.varied = this.inputs
       .filter((input) => this.valuesOf(input).filter((value) => value !== "").length > 1)
       .filter((input) => !this.isOnlySize(input));
+  }
+
+  get headline(): string[] {
+    return this.metrics.slice(0, HEADLINE_COUNT);
   }
 
   /** In the order of the runs. */
@@ -71,13 +75,26 @@ export class Summary {
 
   /** Where topology files are swept, the number of nodes comes with them and is no setting of its own. */
   private isOnlySize(input: string): boolean {
-    return input === "nodes" && this.inputs.includes("topology");
+    return input === "nodes" && !this.isOfLabs && this.inputs.includes("topology");
   }
 }
 
 export function describePoint({ settings }: Point, inputs: readonly string[]): string {
   const isSelfEvident = (input: string): boolean =>
-    ["app", "scheduler", "sync", "mac", "radio", "traffic", "topology", "setup"].includes(input);
+    [
+      "app",
+      "scheduler",
+      "sync",
+      "mac",
+      "radio",
+      "traffic",
+      "topology",
+      "setup",
+      "lab",
+      "network",
+      "case",
+      "policy",
+    ].includes(input);
   return inputs
     .filter((input) => settings[input] !== "")
     .map((input) => (isSelfEvident(input) ? settings[input] : `${input} ${settings[input]}`))

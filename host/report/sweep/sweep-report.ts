@@ -64,7 +64,7 @@ export function sweepReport(summary: Summary, failedRuns: number): Report {
     section(
       "Means and 95% intervals",
       firstOf(MAX_TABLE_ROWS),
-      htmlTable(summaryRows(summary, TABLE_METRICS, MAX_TABLE_ROWS), true),
+      htmlTable(summaryRows(summary, summary.isOfLabs ? summary.metrics : TABLE_METRICS, MAX_TABLE_ROWS), true),
     ),
   ]);
   return { html, figures: [...charts.flatMap((chart) => chart.figures), ...tradeoffs, ...fates] };

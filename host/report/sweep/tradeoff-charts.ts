@@ -1,8 +1,9 @@
 // Power against latency and against yield, as one numeric setting varies.
 
 import { dot, line, ruleX, ruleY, type ScaleOptions, text } from "@observablehq/plot";
+import { SERIES_COLOURS } from "../colours.js";
 import { figure } from "../format.js";
-import { drawChart, type Figure, SERIES_COLOURS } from "../plot.js";
+import { drawChart, type Figure } from "../plot.js";
 import { CHARTED, decadesAround, groupPoints, isNumeric, methodOf, SYMBOLS, splitOthers } from "./chart-parts.js";
 import { describePoint, type Point, type Summary } from "./summary.js";
 

@@ -1,0 +1,101 @@
+// A lab puts a protocol on a cluster, gives it work, and watches that it keeps its promises.
+
+import type { Cluster } from "./cluster.js";
+import type { FaultKind } from "./faults.js";
+
+export interface LabSetting<Value> {
+  readonly kind: "whole" | "real" | "choice" | "flag" | "text" | "file";
+  readonly usual: Value;
+  readonly description: string;
+  readonly range?: readonly [low: number, high: number];
+  readonly choices?: readonly string[];
+}
+
+/** Each takes the default first. */
+export const setting = {
+  whole: (usual: number, low: number, high: number, description: string): LabSetting<number> => ({
+    kind: "whole",
+    usual,
+    range: [low, high],
+    description,
+  }),
+  real: (usual: number, low: number, high: number, description: string): LabSetting<number> => ({
+    kind: "real",
+    usual,
+    range: [low, high],
+    description,
+  }),
+  choice: <const Choice extends string>(choices: readonly Choice[], description: string): LabSetting<Choice> => ({
+    kind: "choice",
+    usual: choices[0],
+    choices,
+    description,
+  }),
+  flag: (usual: boolean, description: string): LabSetting<boolean> => ({ kind: "flag", usual, description }),
+  text: (usual: string, description: string): LabSetting<string> => ({ kind: "text", usual, description }),
+};
+
+/** By column name. */
+export type Metrics = Record<string, number | string | null>;
+
+/** One run of a lab. */
+export interface Trial {
+  /** About how long its work takes when nothing is wrong. Random faults fall within this. */
+  readonly busyS: number;
+  /** The processes that random faults may crash; all by default. */
+  readonly crashable?: readonly number[];
+  /** Those of a group that may go down now, for a protocol that bears only so many crashes at once. */
+  mayCrash?(group: readonly number[]): number[];
+  /** A process that faults should aim at more often. */
+  leader?(): number | undefined;
+  /** Asked after every event, so it must be cheap. Not to get here, once the faults have healed, is a violation. */
+  isDone(): boolean;
+  /** Called once at the end, which is the place for checks of the whole run. */
+  finish(): Metrics;
+}
+
+export type LabValues<Settings> = {
+  readonly [Name in keyof Settings]: Settings[Name] extends LabSetting<infer Value> ? Value : never;
+} & { readonly nodes: number };
+
+type AnySettings = Readonly<Record<string, LabSetting<unknown>>>;
+
+export interface Lab<Settings extends AnySettings = AnySettings> {
+  readonly name: string;
+  readonly summary: string;
+  readonly nodes: LabSetting<number>;
+  readonly settings: Settings;
+  /** What random faults may include. */
+  readonly tolerates: readonly FaultKind[];
+  /** The metrics that come first in its row. A sweep prints the first four. By default its own. */
+  readonly headline?: readonly string[];
+  /** The counts that a check adds up over its seeds, to show what they exercised. */
+  readonly totals?: readonly string[];
+  /** How many processes it needs; `nodes` by default. Throws an `InputError` for values that cannot work. */
+  processes?(values: LabValues<Settings>): number;
+  /** About the most messages that are under way at once; 3 for each process by default. Time-outs on mesh allow for them. */
+  burst?(values: LabValues<Settings>): number;
+  start(cluster: Cluster, values: LabValues<Settings>): Trial;
+}
+
+export function defineLab<Settings extends AnySettings>(lab: Lab<Settings>): Lab<Settings> {
+  return lab;
+}
+
+export const NETWORK_FAULTS: readonly FaultKind[] = ["loss", "duplication", "reordering", "partitions"];
+
+export function meanOf(values: readonly number[]): number | null {
+  return values.length === 0 ? null : values.reduce((a, b) => a + b) / values.length;
+}
+
+export function sumOf(values: Iterable<number>): number {
+  let sum = 0;
+  for (const value of values) sum += value;
+  return sum;
+}
+
+export function mostOf(values: Iterable<number>): number {
+  let most = 0;
+  for (const value of values) most = Math.max(most, value);
+  return most;
+}

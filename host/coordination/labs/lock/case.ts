@@ -1,0 +1,19 @@
+import type { Cluster } from "../../../cluster/cluster.js";
+import type { Trial } from "../../../cluster/lab.js";
+import type { CellRig, CellShape } from "./rig.js";
+
+export interface LockValues extends CellShape {
+  readonly clients: number;
+  /** These three are in a LAN's seconds. */
+  readonly duration: number;
+  readonly think: number;
+  readonly outage: number;
+  readonly down: number;
+}
+
+/** One use of a cell. */
+export interface LockCase {
+  /** Beside the cell's and the clients. */
+  extraProcesses?(values: LockValues): number;
+  start(cluster: Cluster, rig: CellRig, values: LockValues): Trial;
+}

@@ -1,0 +1,85 @@
+// A file of the global cell, mirrored to the local one, where every client watches it.
+
+import { meanOf, mostOf } from "../../../cluster/lab.js";
+import { sleep, type Task, waitFor } from "../../../cluster/task.js";
+import type { LockClient } from "../../lock/client.js";
+import { unless } from "../../lock/handle.js";
+import { Mirror } from "../../lock/mirror.js";
+import type { ClientMessage } from "../../lock/protocol.js";
+import { openMaking, Sessioned } from "../../lock/uses.js";
+import type { LockCase } from "./case.js";
+import { CellRig } from "./rig.js";
+
+// In a LAN's seconds.
+const WRITE_EVERY = 20;
+
+export const mirror: LockCase = {
+  extraProcesses: ({ nodes }) => nodes + 2,
+  start(cluster, local, { nodes, clients, duration }) {
+    const { secondS } = local;
+    const global = new CellRig(cluster, "global", { nodes, shards: 1, proxies: 0 });
+    const [[writer], [copier]] = [cluster.take(1, "writer"), cluster.take(1, "mirror")];
+    const lastVersion = Math.ceil(duration / WRITE_EVERY);
+    /** By version: when its write began, and how many clients have seen it or a later one. */
+    const versions = Array.from({ length: lastVersion + 1 }, () => ({ writtenAtS: Number.NaN, seenBy: 0 }));
+    const lagsS: number[] = [];
+
+    cluster.start<ClientMessage>(writer, (port) => {
+      function* write(client: LockClient): Task {
+        const file = yield* openMaking(client, "/ls/global/master/config", { create: { contents: "0" } });
+        for (let version = Number((yield* file.getContentsAndStat()).contents) + 1; version <= lastVersion; version++) {
+          yield* sleep(port, version * WRITE_EVERY * secondS - cluster.nowS);
+          versions[version].writtenAtS = cluster.nowS;
+          yield* file.setContents(String(version));
+        }
+      }
+      return new Sessioned(port, global.cellFor(writer), write);
+    });
+    cluster.start<ClientMessage>(
+      copier,
+      (port) =>
+        new Mirror(
+          port,
+          { cell: global.cellFor(copier), path: "/ls/global/master" },
+          { cell: local.cellFor(copier), path: "/ls/local/mirror" },
+        ),
+    );
+
+    for (const id of cluster.take(clients, "client")) {
+      let seen = 0;
+      cluster.start<ClientMessage>(id, (port) => {
+        let [isStale, wake] = [true, (): void => {}];
+        const markStale = (): void => {
+          isStale = true;
+          wake();
+        };
+        function* watch(client: LockClient): Task {
+          const open = (): ReturnType<LockClient["open"]> =>
+            client.open("/ls/local/mirror/config", {
+              rights: ["read"],
+              events: ["contents-changed"],
+              onEvent: markStale,
+            });
+          let file = yield* unless(["not-found"], open());
+          for (; file === undefined; file = yield* unless(["not-found"], open())) yield* sleep(port, secondS);
+          for (;;) {
+            isStale = false;
+            const version = Number((yield* file.getContentsAndStat()).contents);
+            while (seen < version)
+              if (++versions[++seen].seenBy === clients) lagsS.push(cluster.nowS - versions[seen].writtenAtS);
+            if (!isStale)
+              yield* waitFor((resume) => {
+                wake = resume;
+              });
+          }
+        }
+        return new Sessioned(port, local.cellFor(id), watch, markStale);
+      });
+    }
+    return {
+      busyS: lastVersion * WRITE_EVERY * secondS,
+      isDone: () => lagsS.length === lastVersion,
+      finish: () => ({ mirror_lag_mean_s: meanOf(lagsS), mirror_lag_max_s: mostOf(lagsS), updates: lagsS.length }),
+    };
+  },
+};

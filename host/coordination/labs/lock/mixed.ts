@@ -1,0 +1,152 @@
+// Clients that read, write and lock a few files at random, under a checker.
+
+import type { Cluster } from "../../../cluster/cluster.js";
+import { History } from "../../../cluster/history.js";
+import { type Port, pick, randomWaitS } from "../../../cluster/port.js";
+import { sleep, type Task } from "../../../cluster/task.js";
+import type { LockClient } from "../../lock/client.js";
+import { type Handle, unless } from "../../lock/handle.js";
+import { type ClientMessage, type File, type Sequencer, timingOf } from "../../lock/protocol.js";
+import { openMaking, Sessioned } from "../../lock/uses.js";
+import type { LockCase } from "./case.js";
+import { LockWatch } from "./lock-watch.js";
+import type { CellRig } from "./rig.js";
+
+const FILES = ["a/one", "a/two", "b/three"];
+const LOCKS = ["a/lock", "b/lock"];
+
+class Audit {
+  readonly history = new History();
+  readonly locks: LockWatch;
+  readonly counts = { jeopardies: 0, sessions_expired: 0, cached_reads: 0, stale_sequencers_refused: 0 };
+  /** By path: the newest generation that anybody has been given. */
+  readonly newest = new Map<string, number>();
+  writeCount = 0;
+
+  constructor(readonly cluster: Cluster) {
+    this.locks = new LockWatch(cluster);
+  }
+}
+
+/** One session's work. */
+class Worker {
+  private readonly files: Handle[] = [];
+  private readonly lastRead = new Map<Handle, File>();
+
+  constructor(
+    private readonly port: Port<ClientMessage>,
+    private readonly client: LockClient,
+    private readonly audit: Audit,
+    private readonly thinkS: number,
+    private readonly sequencers: Sequencer[],
+  ) {}
+
+  *workUntil(isOver: () => boolean): Task {
+    const { port, files } = this;
+    for (const name of FILES) files.push(yield* openMaking(this.client, `/ls/local/${name}`));
+    while (!isOver()) {
+      yield* sleep(port, randomWaitS(port, this.thinkS));
+      const [draw, file] = [port.random(), pick(port, files)];
+      if (draw < 0.65) yield* this.read(file);
+      else if (draw < 0.77) yield* this.write(file);
+      else if (draw < 0.85) yield* this.write(file, this.lastRead.get(file));
+      else if (draw < 0.92) yield* this.lock();
+      else if (draw < 0.97) yield* this.checkSequencer();
+      else yield* this.comeAndGo();
+    }
+    yield* this.write(files[0]);
+    for (const file of files) yield* this.read(file);
+  }
+
+  private *read(file: Handle): Task {
+    const { audit, client } = this;
+    const [end, hits] = [audit.history.begin(this.port.id, file.path), client.cacheHits];
+    const read = yield* file.getContentsAndStat();
+    end({ reads: read.contents });
+    this.lastRead.set(file, read);
+    audit.counts.cached_reads += client.cacheHits - hits;
+  }
+
+  /** With `seen`, a compare-and-swap. */
+  private *write(file: Handle, seen?: File): Task {
+    const writes = `${this.port.id}.${++this.audit.writeCount}`;
+    const end = this.audit.history.begin(this.port.id, file.path, { reads: seen?.contents, writes });
+    const stat = yield* unless(["generation-differs"], file.setContents(writes, seen?.stat.contentGeneration));
+    end(stat === undefined ? { missed: seen?.contents } : { reads: seen?.contents, writes });
+  }
+
+  private *lock(): Task {
+    const { port, audit } = this;
+    const lockDelayS = pick(port, [0, timingOf(port).leaseS]);
+    const handle = yield* openMaking(this.client, `/ls/local/${pick(port, LOCKS)}`, { lockDelayS });
+    const mode = port.random() < 0.7 ? "exclusive" : "shared";
+    const sequencer = yield* port.random() < 0.3 ? handle.acquire(mode) : handle.tryAcquire(mode);
+    if (sequencer !== undefined) {
+      audit.locks.onAcquired(port.id, handle, lockDelayS);
+      audit.newest.set(handle.path, Math.max(sequencer.generation, audit.newest.get(handle.path) ?? 0));
+      this.sequencers.push(sequencer);
+      yield* sleep(port, randomWaitS(port, 2 * this.thinkS));
+      yield* this.read(pick(port, this.files));
+      yield* audit.locks.release(handle);
+    }
+    yield* handle.close();
+  }
+
+  /** As a server would that a holder has sent it to. */
+  private *checkSequencer(): Task {
+    const { audit } = this;
+    const sequencer = pick(this.port, this.sequencers.slice(-4));
+    if (sequencer === undefined) return;
+    const isStale = sequencer.generation < (audit.newest.get(sequencer.path) ?? 0);
+    const isValid = yield* this.client.checkSequencer(sequencer);
+    audit.cluster.check(!(isStale && isValid), `a stale sequencer for ${sequencer.path} passes`);
+    audit.counts.stale_sequencers_refused += Number(isStale);
+  }
+
+  private *comeAndGo(): Task {
+    const path = `/ls/local/a/seen-${++this.audit.writeCount}`;
+    const handle = yield* this.client.open(path, { create: { isEphemeral: true, contents: "here" } });
+    yield* sleep(this.port, randomWaitS(this.port, this.thinkS));
+    const file = yield* unless(["handle-invalid"], handle.getContentsAndStat());
+    this.audit.cluster.check(file?.contents === "here", `the ephemeral ${path} is gone while it is open`);
+    yield* handle.close();
+  }
+}
+
+export const mixed: LockCase = {
+  start(cluster: Cluster, rig: CellRig, { clients, duration, think }) {
+    const audit = new Audit(cluster);
+    const busyS = duration * rig.secondS;
+    const working = new Set(cluster.take(clients, "client"));
+    const sequencers: Sequencer[] = [];
+    for (const id of working) {
+      cluster.start<ClientMessage>(id, (port) => {
+        function* work(client: LockClient): Task {
+          yield* new Worker(port, client, audit, think * rig.secondS, sequencers).workUntil(
+            () => cluster.nowS >= busyS,
+          );
+          working.delete(id);
+        }
+        return new Sessioned(port, rig.cellFor(id), work, (event) => {
+          audit.locks.onSession(id, event);
+          audit.counts.jeopardies += Number(event === "jeopardy");
+          audit.counts.sessions_expired += Number(event === "expired");
+        });
+      });
+    }
+    return {
+      busyS,
+      isDone: () => working.size === 0,
+      finish() {
+        const violation = cluster.violation === undefined ? audit.history.violationOf("linearizable") : undefined;
+        cluster.check(violation === undefined, violation ?? "");
+        return {
+          operations: audit.history.size,
+          locks_acquired: audit.locks.acquiredCount,
+          locks_lost: audit.locks.lostCount,
+          ...audit.counts,
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,2 @@
+/** Okabe and Ito's, which colour-blind readers can tell apart. */
+export const SERIES_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c"];

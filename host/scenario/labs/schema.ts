@@ -1,0 +1,130 @@
+// The keys of a lab's run: those of every lab, those of the radio network under `mesh`, and the lab's own.
+
+import * as z from "zod";
+import type { Lab, LabSetting } from "../../cluster/lab.js";
+import { InputError, quote } from "../../kernel/errors.js";
+import { LIMITS } from "../../kernel/limits.js";
+import { type KeySchema, KeyTable, leavesOf } from "../keys.js";
+import { scenarioSchema } from "../schema.js";
+import { noted, real, whole } from "../schema-parts.js";
+import { findName } from "../settings.js";
+
+const seconds = real(0, LIMITS.runSeconds);
+const processId = whole(1, LIMITS.labProcesses);
+const chance = real(0, 0.9).default(0);
+const { shape: mote } = scenarioSchema;
+
+const faultSchema = z.strictObject({
+  type: noted(z.enum(["crash", "partition"]), "What happens"),
+  at: noted(seconds.default(0), "When, in simulated seconds"),
+  until: noted(seconds.optional(), "When it ends"),
+  node: noted(
+    z.union([processId, z.array(processId).min(1)]),
+    "The processes that crash, or that are cut off from the rest",
+    { takes: "a process's number, or a list of them" },
+  ),
+  one_way: noted(z.boolean().optional(), "Only what they send is lost"),
+});
+
+const commonShape = {
+  version: mote.version,
+  lab: noted(z.string().min(1), "The lab", { takes: "a lab's name, or a module", flag: "name" }),
+  network: noted(z.enum(["lan", "mesh"]).default("lan"), "Wires, or datagrams through mote firmware", { flag: "name" }),
+  seed: mote.seed,
+  faults: noted(
+    z.enum(["none", "random"]).default("none"),
+    "Random: the seed picks a mix of those that the lab tolerates",
+  ),
+  events: noted(z.array(faultSchema).max(LIMITS.labFaults).default([]), "Crashes and partitions at given times"),
+  delay_s: noted(
+    real(1e-6, 1000).optional(),
+    "Time-outs take this for a message's longest delay. On lan a delay is from a third of it to all of it",
+    { otherwise: "0.0015; on mesh, by its size" },
+  ),
+  loss: noted(chance, "The chance that a message is lost"),
+  duplication: noted(chance, "That it comes twice"),
+  reordering: noted(chance, "That it is held back"),
+  drift_ppm: noted(real(0, 10_000).default(100), "The most that a process's clock is fast or slow"),
+  disk_sync_s: noted(real(0, 10).default(0.005), "The time that a disk takes to make writes safe"),
+};
+
+const meshShape = {
+  mac: noted(z.enum(["ri", "lpl", "csma"]).default("ri"), "The MAC", { flag: "name" }),
+  wake: noted(real(0.001, 10).default(0.125), "Seconds between a receiver's wake-ups", { flag: "seconds" }),
+  payload: noted(whole(32, 116).default(64), "Bytes of MAC payload. A longer message takes several frames", {
+    flag: "bytes",
+  }),
+  buffer: noted(whole(1, 900).default(400), "Frames that a relay can hold", { flag: "frames" }),
+  retries: noted(whole(0, 65_535).default(1000), "Tries after the first, before a frame is dropped"),
+  spacing: mote.spacing.meta({ ...mote.spacing.meta(), otherwise: "18" }),
+  ...scenarioSchema.pick({
+    area: true,
+    topology: true,
+    format: true,
+    layout: true,
+    links: true,
+    radio: true,
+    noise: true,
+    channel: true,
+    power: true,
+
+    hardware: true,
+  }).shape,
+};
+
+export const MESH_GROUPS: readonly string[] = Object.keys(meshShape);
+
+/** Checked, with the defaults filled in. */
+export type LabScenario = z.output<z.ZodObject<typeof commonShape & typeof meshShape>> & {
+  readonly nodes: number;
+  readonly [own: string]: unknown;
+};
+
+function typeOf({
+  kind,
+  usual,
+  description,
+  range: [low, high] = [0, 0],
+  choices = [],
+}: LabSetting<unknown>): z.ZodType {
+  const types: Record<typeof kind, () => z.ZodType> = {
+    whole: () => whole(low, high),
+    real: () => real(low, high),
+    choice: () => z.enum(choices),
+    flag: () => z.boolean(),
+    text: () => z.string(),
+    file: () => z.string(),
+  };
+  return noted(types[kind]().default(usual), description, {
+    takes: kind === "text" ? "text" : undefined,
+    isPath: kind === "file",
+  });
+}
+
+export function keysOf(schema: z.ZodType): KeyTable {
+  return new KeyTable(leavesOf(z.toJSONSchema(schema, { io: "input" }) as KeySchema, ""));
+}
+
+export const COMMON_KEYS: KeyTable = keysOf(z.object(commonShape));
+export const MESH_KEYS: KeyTable = keysOf(z.object(meshShape));
+
+export function schemaOf(lab: Lab): z.ZodType<LabScenario> {
+  const taken = ["nodes", "seeds", ...Object.keys(commonShape), ...MESH_GROUPS];
+  for (const name of Object.keys(lab.settings)) {
+    if (!/^[a-z][a-z\d_]*$/.test(name) || findName(name, taken) !== undefined)
+      throw new InputError(
+        `lab ${lab.name} cannot have a setting ${quote(name)}: names are in snake_case, and differ from those of every lab`,
+      );
+  }
+  const own = Object.fromEntries(Object.entries(lab.settings).map(([name, setting]) => [name, typeOf(setting)]));
+  const nodes = typeOf(lab.nodes);
+  return z.strictObject({
+    ...commonShape,
+    nodes: nodes.meta({ ...nodes.meta(), flag: "count" }),
+    ...own,
+    ...meshShape,
+  }) as z.ZodType<LabScenario>;
+}
+
+/** The keys of docs/labs.md, and the lab's own. */
+export type LabSettings = Readonly<Record<string, unknown>>;
