@@ -84,6 +84,12 @@ const BENCHMARKS = {
     show("Memory of 10,000 runs against 2,000", large / small, "times", { most: 1.2 });
   },
 
+  lock() {
+    const { cpuS } = motesim("lab lock-service --check 200 --jobs 1");
+    // Each seed runs for at least its 300 s of work.
+    show("Lock service under faults", (200 * 300) / cpuS, "simulated s/CPU s", { least: 1000 });
+  },
+
   start() {
     const bareS = bestOf(20, () => node("-e", 0)).cpuS;
     show("--help against node -e 0", bestOf(10, () => motesim("--help")).cpuS / bareS, "times", { most: 3 });

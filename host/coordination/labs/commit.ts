@@ -165,7 +165,7 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
       function* work(port: Port<Spoken>, coordinator: Coordinator<Changes, number[]>): Task {
         while (left > 0) {
           const isAudit = which === "normal" && port.random() < AUDIT_SHARE;
-          const amount = which === "normal" ? Math.floor((port.random() * OPENING_BALANCE) / nodes) + 1 : 1;
+          const amount = which === "normal" ? Math.floor(port.random() * Math.floor(OPENING_BALANCE / nodes)) + 1 : 1;
           const changes: Work = isAudit
             ? new Map(participants.map((id) => [id, ACCOUNTS.map((account) => [account, 0])]))
             : transfer(port, participants, amount);

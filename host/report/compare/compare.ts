@@ -86,7 +86,10 @@ function tellingSettings(side: Side, other: Side, matched: readonly string[]): s
 
 function partsOf(side: Side, runs: readonly Run[], telling: readonly string[]): [name: string, runs: Run[]][] {
   return [...groupBy(side, runs, telling).values()].map((part) => {
-    const details = telling.map((setting) => `${setting}=${labelOf(side, part[0], setting)}`).join(" ");
+    const details = telling
+      .filter((setting) => labelOf(side, part[0], setting) !== "")
+      .map((setting) => `${setting}=${labelOf(side, part[0], setting)}`)
+      .join(" ");
     return [details === "" ? side.name : `${side.name} (${details})`, part];
   });
 }

@@ -44,7 +44,9 @@ function drawPanel(
   points: readonly Point[],
   split: ReturnType<typeof splitOthers>,
 ): Figure["svg"] {
-  const series = groupPoints(points, split.seriesBy);
+  const series = groupPoints(points, split.seriesBy).filter((own) =>
+    own.some((point) => point.samples.get(metric)?.count),
+  );
   const values = summary.valuesOf(setting).filter((value) => value !== "");
   const numeric = isNumeric(summary, setting);
   const categories = values.slice(0, MAX_CATEGORIES);
@@ -175,11 +177,15 @@ export function settingCharts(summary: Summary, setting: string): { figures: Fig
       ),
   );
   const figures = metrics.flatMap((metric) =>
-    panels.slice(0, MAX_PANELS).map((points, index) => ({
-      // A lab names its own columns, and a file may have been edited.
-      name: `${metric}-by-${setting}${panels.length > 1 ? `-${index + 1}` : ""}`.replace(/[^\w.-]/g, "_"),
-      svg: drawPanel(summary, setting, metric, points, split),
-    })),
+    panels.slice(0, MAX_PANELS).flatMap((points, index) =>
+      !points.some((point) => point.samples.get(metric)?.count)
+        ? []
+        : {
+            // A lab names its own columns, and a file may have been edited.
+            name: `${metric}-by-${setting}${panels.length > 1 ? `-${index + 1}` : ""}`.replace(/[^\w.-]/g, "_"),
+            svg: drawPanel(summary, setting, metric, points, split),
+          },
+    ),
   );
   return { figures, panelsLeftOut: Math.max(0, panels.length - MAX_PANELS) };
 }

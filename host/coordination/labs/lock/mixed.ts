@@ -47,11 +47,12 @@ class Worker {
     while (!isOver()) {
       yield* sleep(port, randomWaitS(port, this.thinkS));
       const [draw, file] = [port.random(), pick(port, files)];
-      if (draw < 0.65) yield* this.read(file);
-      else if (draw < 0.77) yield* this.write(file);
-      else if (draw < 0.85) yield* this.write(file, this.lastRead.get(file));
-      else if (draw < 0.92) yield* this.lock();
-      else if (draw < 0.97) yield* this.checkSequencer();
+      // A client that only reads is never held up, and so shows what a deposed master or a stale cache serves.
+      if (draw < 0.55 || port.id % 4 === 0) yield* this.read(file);
+      else if (draw < 0.7) yield* this.write(file);
+      else if (draw < 0.8) yield* this.write(file, this.lastRead.get(file));
+      else if (draw < 0.9) yield* this.lock();
+      else if (draw < 0.96) yield* this.checkSequencer();
       else yield* this.comeAndGo();
     }
     yield* this.write(files[0]);
@@ -77,7 +78,7 @@ class Worker {
 
   private *lock(): Task {
     const { port, audit } = this;
-    const lockDelayS = pick(port, [0, timingOf(port).leaseS]);
+    const lockDelayS = pick(port, [0, timingOf(port).longestLockDelayS / 2]);
     const handle = yield* openMaking(this.client, `/ls/local/${pick(port, LOCKS)}`, { lockDelayS });
     const mode = port.random() < 0.7 ? "exclusive" : "shared";
     const sequencer = yield* port.random() < 0.3 ? handle.acquire(mode) : handle.tryAcquire(mode);

@@ -52,8 +52,9 @@ export const scale: LockCase = {
             Array.from({ length: FILES_PER_CLIENT }, () => openMaking(client, pick(port, paths))),
           );
           yield* all(files.map((file) => file.getStat()));
-          while (cluster.nowS < untilS) {
-            yield* sleep(port, Math.min(untilS - cluster.nowS, randomWaitS(port, think * secondS)));
+          const thinkS = (): number => randomWaitS(port, think * secondS);
+          for (let waitS = thinkS(); cluster.nowS + waitS < untilS; waitS = thinkS()) {
+            yield* sleep(port, waitS);
             operations += Number(isMeasured());
             yield* port.random() < WRITE_SHARE
               ? pick(port, files).setContents(String(id))
@@ -67,7 +68,7 @@ export const scale: LockCase = {
     const perS = (count: number): number => count / (untilS - fromS);
     return {
       busyS: untilS,
-      isDone: () => working.size === 0,
+      isDone: () => working.size === 0 && cluster.nowS >= untilS,
       finish: () => ({
         ...Object.fromEntries(KINDS.map((kind) => [`master_${kind}_per_s`, perS(mostOf(loads[kind]))])),
         operations_per_s: perS(operations),

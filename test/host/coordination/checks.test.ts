@@ -1,0 +1,243 @@
+import { afterEach, expect, test } from "vitest";
+import { SimulatedDisk } from "../../../host/cluster/disk.js";
+import { Namespace } from "../../../host/coordination/lock/namespace.js";
+import { Sessions } from "../../../host/coordination/lock/sessions.js";
+import { Acceptor } from "../../../host/coordination/paxos/acceptor.js";
+import { Leader } from "../../../host/coordination/paxos/leader.js";
+import { StampedQueue } from "../../../host/coordination/stamped-queue.js";
+import {
+  Accounts,
+  Bully,
+  CentralMutex,
+  Coordinator,
+  LABS,
+  RicartAgrawala,
+  RingElection,
+  TokenRing,
+  VectorClock,
+} from "../../../host/labs.js";
+import { check, lab } from "../../support/clusters.js";
+
+const SLOW_LABS = ["lock-service", "gateway"];
+
+test.each([...LABS.keys()])("%s keeps its promises under random faults", async (name) => {
+  const result = await check(name, SLOW_LABS.includes(name) ? 40 : 150);
+  expect(result.found).toEqual([]);
+  expect(result.faults_injected > result.seeds).toBe(LABS.get(name).tolerates.length > 0);
+});
+
+test.each([
+  { proxies: 2, shards: 2 },
+  { case: "failover" },
+  { case: "mirror" },
+  { case: "names", proxies: 1 },
+  { case: "scale", duration: 60 },
+])("so does the lock service with %j", async (settings) => {
+  const { found, totals } = await check("lock-service", 15, settings);
+  expect(found).toEqual([]);
+  expect(totals.fail_overs).toBeGreaterThan(15);
+});
+
+const originals = [];
+function plant(Class, method, body) {
+  const original = Class.prototype[method];
+  originals.push(() => {
+    Class.prototype[method] = original;
+  });
+  expect(original).toBeTypeOf("function");
+  Class.prototype[method] = function (...values) {
+    return body.call(this, original.bind(this), ...values);
+  };
+}
+afterEach(() => {
+  for (const restore of originals.splice(0)) restore();
+});
+
+/** The first violation among so many seeds. */
+async function firstViolation(name, settings, seeds) {
+  for (let seed = 1; seed <= seeds; seed++) {
+    const violation = await lab(name, { faults: "random", seed, ...settings }).then(
+      () => undefined,
+      (error) => error.message,
+    );
+    if (violation !== undefined) return violation;
+  }
+  return "none";
+}
+
+test.each([
+  [
+    "an acceptor that replies before its disk syncs",
+    "lock-service",
+    { nodes: 3, duration: 100, think: 0.5, disk_sync_s: 0.05 },
+    Acceptor,
+    "replyOnceSafe",
+    function (_, to, reply) {
+      this.port.disk.sync(() => {});
+      this.port.send(to, reply);
+    },
+    /another command|not linearizable|both hold/,
+  ],
+  [
+    "a master that reads after its lease ends",
+    "lock-service",
+    {},
+    Leader,
+    "holdsLease",
+    () => true,
+    /not linearizable|both hold|stale sequencer/,
+  ],
+  [
+    "a write that skips invalidation",
+    "lock-service",
+    {},
+    Sessions,
+    "invalidate",
+    (_, _path, done) => done(),
+    /not linearizable/,
+  ],
+  ["a sequencer that is never stale", "lock-service", {}, Namespace, "isValid", () => true, /stale sequencer/],
+  [
+    "a lock that is given twice",
+    "lock-service",
+    {},
+    Namespace,
+    "planAcquire",
+    (original, node, ...rest) => original({ ...node, holders: [] }, ...rest),
+    /both hold/,
+  ],
+  [
+    "a lock-delay that is ignored",
+    "lock-service",
+    {},
+    Namespace,
+    "planAcquire",
+    (original, node, ...rest) => original({ ...node, delay: undefined }, ...rest),
+    /lock-delay/,
+  ],
+  [
+    "a commit without every vote",
+    "two-phase-commit",
+    {},
+    Coordinator,
+    "hasEveryVote",
+    (_, missing) => missing.size <= 1,
+    /without every vote|both committed and aborted|an audit sees/,
+  ],
+  [
+    "the same in three phases",
+    "three-phase-commit",
+    {},
+    Coordinator,
+    "hasEveryVote",
+    (_, missing) => missing.size <= 1,
+    /without every vote|both committed and aborted|an audit sees/,
+  ],
+  [
+    "a store that takes no locks",
+    "two-phase-commit",
+    {},
+    Accounts,
+    "prepare",
+    function (original, ...values) {
+      this.holders.clear();
+      return original(...values);
+    },
+    /audit|account/,
+  ],
+  ["a server that does not wait for its disk", "rpc", {}, SimulatedDisk, "sync", (_, done) => done(), /runs twice/],
+  [
+    "a vector clock that forgets what it hears",
+    "logical-clocks",
+    {},
+    VectorClock,
+    "receive",
+    function () {
+      return this.tick();
+    },
+    /causality/,
+  ],
+  [
+    "a multicast that does not wait for its peers",
+    "logical-clocks",
+    {},
+    StampedQueue,
+    "settledFirst",
+    function () {
+      return this.entries[0];
+    },
+    /common order/,
+  ],
+  [
+    "a Lamport mutex that does not either",
+    "lamport-mutex",
+    {},
+    StampedQueue,
+    "settledFirst",
+    function () {
+      return this.entries[0];
+    },
+    /is inside/,
+  ],
+  ["a reply that is never deferred", "ricart-agrawala", {}, RicartAgrawala, "goesBefore", () => false, /is inside/],
+  [
+    "a reply that is always deferred",
+    "ricart-agrawala",
+    {},
+    RicartAgrawala,
+    "goesBefore",
+    function () {
+      return this.own !== undefined;
+    },
+    /no more progress/,
+  ],
+  [
+    "a server that hears a release early",
+    "central-mutex",
+    {},
+    CentralMutex,
+    "enter",
+    function (original) {
+      original();
+      this.release();
+    },
+    /is inside/,
+  ],
+  [
+    "a token that is passed on early",
+    "token-ring",
+    { hold: 5 },
+    TokenRing,
+    "enter",
+    function (original) {
+      original();
+      this.release();
+    },
+    /is inside/,
+  ],
+  [
+    "a bully that does not wait for answers",
+    "bully",
+    {},
+    Bully,
+    "wait",
+    (original, seconds, action) => original(seconds / 20, action),
+    /takes the lead/,
+  ],
+  [
+    "a ring that passes on any id",
+    "ring-election",
+    {},
+    RingElection,
+    "receive",
+    function (original, from, message) {
+      return message.type === "election" && message.id !== this.port.id
+        ? this.pass("election", message.id)
+        : original(from, message);
+    },
+    /for the leader/,
+  ],
+])("the check catches %s", async (_, name, settings, Class, method, body, violation) => {
+  plant(Class, method, body);
+  expect(await firstViolation(name, settings, 400)).toMatch(violation);
+});

@@ -1,0 +1,57 @@
+import { Cluster } from "../../host/cluster/cluster.js";
+import { Lan } from "../../host/cluster/network.js";
+import { Kernel } from "../../host/kernel/kernel.js";
+import { CellRig, checkLab, LockClient, runLab, startTask } from "../../host/labs.js";
+
+const QUIET = { onWarning() {} };
+
+export const lab = (name, settings) => runLab(name, settings, QUIET);
+
+/** In this thread, so that a planted bug takes part. */
+export const check = (name, seeds, settings = {}) => checkLab(name, settings, { seeds, jobs: 1, ...QUIET });
+
+export function clusterOf(processCount, { seed = 1, driftPpm = 100, ...noise } = {}) {
+  const options = {
+    seed,
+    driftPpm,
+    syncS: 0.005,
+    processCount,
+    noise: { loss: 0, duplication: 0, reordering: 0, ...noise },
+  };
+  return new Cluster(new Lan(new Kernel(), seed, 0.0015), options);
+}
+
+export const pass = (cluster, seconds) => cluster.kernel.runUntil(cluster.kernel.nowNs + Math.round(seconds * 1e9));
+
+/** Runs the cluster until the task ends. It throws if that takes longer. */
+export function finish(cluster, task, seconds = 300) {
+  const outcomes = [];
+  startTask(task, (value) => outcomes.push(value));
+  const lastNs = cluster.kernel.nowNs + seconds * 1e9;
+  while (outcomes.length === 0 && cluster.kernel.step(lastNs));
+  if (outcomes.length === 0) throw new Error("the task is still waiting");
+  return outcomes[0];
+}
+
+/** A cell, and clients on demand. `client.heard` lists its session's events. */
+export function cellOf({ shards = 1, proxies = 0, seed = 1, ...options } = {}) {
+  const cluster = clusterOf(40, { seed });
+  const rig = new CellRig(cluster, "local", { nodes: 5, shards, proxies }, options);
+  const join = (principal, to = rig) => {
+    const [id] = cluster.take(1, "client");
+    const heard = [];
+    let client = null;
+    cluster.start(id, (port) => {
+      client = new LockClient(port, to.cellFor(id), { principal, onSession: (event) => heard.push(event) });
+      return client;
+    });
+    return Object.assign(client, { id, heard });
+  };
+  return {
+    cluster,
+    rig,
+    join,
+    does: (task, seconds) => finish(cluster, task, seconds),
+    wait: (seconds) => pass(cluster, seconds),
+  };
+}
