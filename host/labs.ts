@@ -8,6 +8,12 @@ import type { LabRow } from "./scenario/labs/run.js";
 import type { LabSettings } from "./scenario/labs/schema.js";
 import { flatten, type Settings } from "./scenario/settings.js";
 
+export { CLOUD_POLICIES, type CloudPolicy } from "./balancing/cloud/policies.js";
+export { JobMaster } from "./balancing/jobs/master.js";
+export { JOB_POLICIES, type JobPolicy } from "./balancing/jobs/policies.js";
+export { Migrator } from "./balancing/migration.js";
+export { Balancer } from "./balancing/web/balancer.js";
+export { WEB_POLICIES, type WebPolicy } from "./balancing/web/policies.js";
 export type { Cluster } from "./cluster/cluster.js";
 export { FAULT_KINDS, type FaultKind, injectNow } from "./cluster/faults.js";
 export { type Consistency, findInconsistency, History, type Operation } from "./cluster/history.js";
@@ -25,7 +31,7 @@ export {
   withBackoff,
 } from "./cluster/port.js";
 export { overReliableChannels } from "./cluster/reliable.js";
-export { all, sleep, startTask, type Task, waitFor } from "./cluster/task.js";
+export { all, Bell, sleep, startTask, synced, type Task, waitFor } from "./cluster/task.js";
 export { Bully } from "./coordination/bully.js";
 export { compareStamps, happenedBefore, LamportClock, VectorClock } from "./coordination/clocks.js";
 export { Accounts } from "./coordination/commit/accounts.js";
@@ -47,8 +53,20 @@ export type { StateMachine } from "./coordination/paxos/protocol.js";
 export { Replica } from "./coordination/paxos/replica.js";
 export { RingElection } from "./coordination/ring-election.js";
 export { RpcClient, RpcServer } from "./coordination/rpc.js";
+export { RpcPeer } from "./coordination/rpc-peer.js";
 export { LABS } from "./scenario/labs/bundled.js";
 export { Violation } from "./scenario/labs/run.js";
+export { BlockClient } from "./storage/blocks/client.js";
+export { GatewayServer } from "./storage/gateway/server.js";
+export { SinkHost } from "./storage/gateway/sink.js";
+export { type Job, mapReduceLab } from "./storage/labs/mapreduce.js";
+export { Driver } from "./storage/mapreduce/driver.js";
+export type { Stage } from "./storage/mapreduce/stage.js";
+export { StorageWorker } from "./storage/mapreduce/worker.js";
+export { Cache, CacheClient, Origin } from "./storage/replication/cache.js";
+export { BackupClient } from "./storage/replication/primary-backup/client.js";
+export { BackupReplica } from "./storage/replication/primary-backup/replica.js";
+export { QuorumClient, QuorumReplica } from "./storage/replication/quorum.js";
 export type { CheckOptions, CheckResult, Lab, LabOptions, LabRow, LabSettings };
 
 async function prepare(lab: string | Lab, given: LabSettings): Promise<[Labs, Settings]> {

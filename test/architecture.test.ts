@@ -19,6 +19,8 @@ const ROWS = [
   ["host/planning"],
   ["host/cluster"],
   ["host/coordination"],
+  ["host/balancing"],
+  ["host/storage"],
   ["host/scenario"],
   ["host/report"],
   ["host/experiment"],

@@ -19,6 +19,7 @@ interface Flags {
   check?: number;
   jobs?: number;
   diagram?: string;
+  answer?: string;
   diagramFrom?: number;
   force?: boolean;
 }
@@ -61,7 +62,8 @@ export function define(command: Command): void {
     .option("--jobs <count>", "Worker threads for --check (default: one per core)", Number)
     .option("--diagram <file>", "Draw the run as a space-time diagram (SVG)")
     .option("--diagram-from <seconds>", "Where the diagram begins (default: 0)", Number)
-    .option("--force", "Replace a diagram that is already there")
+    .option("--answer <file>", "Write the rows that a job works out here (CSV)")
+    .option("--force", "Replace a file that is already there")
     .option("--nodes <count>", "Its processes or replicas");
   addScenarioFlags(
     command,
@@ -81,19 +83,23 @@ export function define(command: Command): void {
     const labs = await loadLabs(lab, true);
     if (flags.keys) return console.log(listKeys(labs));
     const settings = await settingsFrom(file, flags, labs.keys, false);
-    const { check: seeds, jobs, diagram, diagramFrom: diagramFromS, force, json } = flags;
+    const { check: seeds, jobs, diagram, diagramFrom: diagramFromS, answer, force, json } = flags;
     if (seeds === undefined) {
-      const row = await runOneLab(labs, settings, { diagram, diagramFromS, force, onWarning: printWarning }).catch(
-        (error) => {
-          if (!(error instanceof Violation)) throw error;
-          if (json) console.log(JSON.stringify({ ...error.row, violations: 1, violation: error.message }));
-          throw new RunError(`${error.message}\n  to replay it: ${repeatCommand(labs, settings)}`);
-        },
-      );
+      const row = await runOneLab(labs, settings, {
+        diagram,
+        diagramFromS,
+        answer,
+        force,
+        onWarning: printWarning,
+      }).catch((error) => {
+        if (!(error instanceof Violation)) throw error;
+        if (json) console.log(JSON.stringify({ ...error.row, violations: 1, violation: error.message }));
+        throw new RunError(`${error.message}\n  to replay it: ${repeatCommand(labs, settings)}`);
+      });
       return console.log(json ? JSON.stringify({ ...row, violations: 0 }) : describeRow(row));
     }
-    if (diagram !== undefined)
-      throw new InputError("--diagram draws one run: add it to the command that replays a seed");
+    if ((diagram ?? answer) !== undefined)
+      throw new InputError("--diagram and --answer are for one run, not for --check");
     const result = await checkLabs(labs, settings, { seeds, jobs, onWarning: printWarning }, true);
     const { totals, found, ...counts } = result;
     console.log(json ? JSON.stringify({ ...counts, ...totals, found }) : describeCheck(result));

@@ -150,6 +150,12 @@ export class Cluster {
     this.switched.emit(id, false);
   }
 
+  /** A crash from which it never comes back. */
+  destroy(id: number): void {
+    this.crash(id);
+    this.machineOf(id).program = undefined;
+  }
+
   restart(id: number): void {
     const machine = this.machineOf(id);
     if (machine.isUp || machine.program === undefined) return;

@@ -1,10 +1,11 @@
 // A lab puts a protocol on a cluster, gives it work, and watches that it keeps its promises.
 
+import type { TracePoint } from "../kernel/trace.js";
 import type { Cluster } from "./cluster.js";
 import type { FaultKind } from "./faults.js";
 
 export interface LabSetting<Value> {
-  readonly kind: "whole" | "real" | "choice" | "flag" | "text" | "file";
+  readonly kind: "whole" | "real" | "choice" | "flag" | "text" | "table";
   readonly usual: Value;
   readonly description: string;
   readonly range?: readonly [low: number, high: number];
@@ -32,7 +33,30 @@ export const setting = {
     description,
   }),
   flag: (usual: boolean, description: string): LabSetting<boolean> => ({ kind: "flag", usual, description }),
+  /** The path of a CSV file. The lab gets its rows. */
+  table: (description: string): LabSetting<readonly TableRow[] | undefined> => ({
+    kind: "table",
+    usual: undefined,
+    description,
+  }),
   text: (usual: string, description: string): LabSetting<string> => ({ kind: "text", usual, description }),
+};
+
+export type TableRow = Readonly<Record<string, unknown>>;
+
+/** Motes that collect readings over the radio, in the cluster's time. */
+export interface Field {
+  /** When the last reading has had its time to arrive. */
+  readonly endS: number;
+  /** As the sink writes each to its serial line. The radio may bring one twice. */
+  readonly readings: TracePoint<Reading>;
+}
+
+export type Reading = {
+  readonly node: string;
+  readonly region: string;
+  readonly number: number;
+  readonly value: number;
 };
 
 /** By column name. */
@@ -52,6 +76,8 @@ export interface Trial {
   isDone(): boolean;
   /** Called once at the end, which is the place for checks of the whole run. */
   finish(): Metrics;
+  /** What `--answer` writes. */
+  answer?(): readonly TableRow[];
 }
 
 export type LabValues<Settings> = {
@@ -64,6 +90,8 @@ export interface Lab<Settings extends AnySettings = AnySettings> {
   readonly name: string;
   readonly summary: string;
   readonly nodes: LabSetting<number>;
+  /** Another key for `nodes`. */
+  readonly nodesAlias?: string;
   readonly settings: Settings;
   /** What random faults may include. */
   readonly tolerates: readonly FaultKind[];
@@ -75,7 +103,9 @@ export interface Lab<Settings extends AnySettings = AnySettings> {
   processes?(values: LabValues<Settings>): number;
   /** About the most messages that are under way at once; 3 for each process by default. Time-outs on mesh allow for them. */
   burst?(values: LabValues<Settings>): number;
-  start(cluster: Cluster, values: LabValues<Settings>): Trial;
+  /** For a lab whose `nodes` are motes. Its processes are then on wires. */
+  field?(values: LabValues<Settings>): { readonly intervalS: number; readonly durationS: number };
+  start(cluster: Cluster, values: LabValues<Settings>, field?: Field): Trial;
 }
 
 export function defineLab<Settings extends AnySettings>(lab: Lab<Settings>): Lab<Settings> {
@@ -98,4 +128,10 @@ export function mostOf(values: Iterable<number>): number {
   let most = 0;
   for (const value of values) most = Math.max(most, value);
   return most;
+}
+
+/** The standard deviation of those very values. */
+export function spreadOf(values: readonly number[]): number {
+  const mean = meanOf(values) ?? 0;
+  return Math.sqrt(meanOf(values.map((value) => (value - mean) ** 2)) ?? 0);
 }

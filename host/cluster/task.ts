@@ -61,3 +61,27 @@ export function* all<Result>(tasks: readonly Task<Result>[]): Task<Result[]> {
   });
   return outcomes.map((outcome) => outcome());
 }
+
+/** Until the writes so far are safe. */
+export function synced({ disk }: Pick<Port, "disk">): Task {
+  return waitFor((resume) => disk.sync(resume));
+}
+
+/** Wakes the task that waits for it. A ring with nobody waiting counts for the next wait. */
+export class Bell {
+  private hasRung = false;
+  private wake?: () => void;
+
+  readonly ring = (): void => {
+    this.hasRung = true;
+    this.wake?.();
+  };
+
+  *wait(): Task {
+    if (!this.hasRung)
+      yield* waitFor((resume) => {
+        this.wake = resume;
+      });
+    this.hasRung = false;
+  }
+}

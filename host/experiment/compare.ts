@@ -1,6 +1,6 @@
 import { InputError } from "../kernel/errors.js";
+import { columnKey } from "../kernel/text.js";
 import { type CompareOptions, type Comparison, compareTables } from "../report/compare/compare.js";
-import { columnKey } from "../report/results-table.js";
 import { readResults } from "./reports.js";
 
 export interface CompareFilesOptions extends CompareOptions {

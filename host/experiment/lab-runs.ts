@@ -1,6 +1,7 @@
 // One run of a lab, and a check of many seeds.
 
 import { closeSync, writeFileSync } from "node:fs";
+import type { TableRow } from "../cluster/lab.js";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { type LabRow, runLabScenario, Violation } from "../scenario/labs/run.js";
@@ -20,6 +21,9 @@ export interface LabOptions {
   readonly diagram?: string;
   /** Where the diagram begins, in simulated seconds. */
   readonly diagramFromS?: number;
+  /** A CSV file for the rows that a job works out. */
+  readonly answer?: string;
+  readonly onAnswer?: (rows: readonly TableRow[]) => void;
   /** Replace what is there. */
   readonly force?: boolean;
   readonly onWarning?: WarningHandler;
@@ -49,26 +53,41 @@ const MOST_FOUND = 10;
 // Fewer are done before the threads have started.
 const LEAST_SEEDS_FOR_THREADS = 50;
 
+function writeFile(path: string, text: string, force: boolean): void {
+  const file = createOutput(path, force);
+  writeFileSync(file, text);
+  closeSync(file);
+}
+
 /** The diagram is drawn after a violation too. */
-export async function runOneLab(
-  labs: Labs,
-  settings: Settings,
-  { diagram, diagramFromS, force = false, onWarning }: LabOptions,
-): Promise<LabRow> {
+export async function runOneLab(labs: Labs, settings: Settings, options: LabOptions): Promise<LabRow> {
+  const { diagram, diagramFromS, answer, force = false } = options;
   const scenario = labs.resolve(settings);
-  for (const warning of labs.check(settings, () => [scenario])) onWarning?.(warning);
+  const lab = labs.labOf(scenario);
+  for (const warning of labs.check(settings, () => [scenario])) options.onWarning?.(warning);
   if (diagramFromS !== undefined && !(diagram !== undefined && diagramFromS >= 0))
     throw new InputError("--diagram-from takes seconds from 0, and needs --diagram");
-  if (diagram === undefined) return labs.run(scenario, new LocalResources());
-  const { SpaceTime } = await import("../report/space-time.js");
-  const recorder = new SpaceTime(diagramFromS ?? 0);
-  const outcome = await runLabScenario(labs.labOf(scenario), scenario, new LocalResources(), (cluster) =>
-    recorder.watch(cluster),
-  ).catch((error) => (error instanceof Violation ? error : Promise.reject(error)));
-  const file = createOutput(diagram, force);
-  writeFileSync(file, recorder.draw(`${labs.labOf(scenario).name}, seed ${scenario.seed}`).source);
-  closeSync(file);
+  const recorder =
+    diagram === undefined ? undefined : new (await import("../report/space-time.js")).SpaceTime(diagramFromS ?? 0);
+  let rows: readonly TableRow[] | undefined;
+  const outcome = await runLabScenario(lab, scenario, new LocalResources(), {
+    onCluster: (cluster) => recorder?.watch(cluster),
+    onAnswer(given) {
+      rows = given;
+    },
+  }).catch((error) => (error instanceof Violation ? error : Promise.reject(error)));
+  if (recorder !== undefined)
+    writeFile(diagram as string, recorder.draw(`${lab.name}, seed ${scenario.seed}`).source, force);
   if (outcome instanceof Violation) throw outcome;
+  if (rows !== undefined) options.onAnswer?.(rows);
+  if (answer === undefined) return outcome;
+  if (rows === undefined) throw new InputError(`${lab.name} has no answer to write`);
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  writeFile(
+    answer,
+    (await import("../report/csv.js")).csvLines([columns, ...rows.map((row) => columns.map((column) => row[column]))]),
+    force,
+  );
   return outcome;
 }
 

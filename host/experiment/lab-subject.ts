@@ -5,8 +5,8 @@ import type { Lab } from "../cluster/lab.js";
 import { InputError, quote, suggest } from "../kernel/errors.js";
 import { KeyTable } from "../scenario/keys.js";
 import { LABS } from "../scenario/labs/bundled.js";
-import { meshScenarioOf } from "../scenario/labs/mesh-scenario.js";
-import { type LabRow, processCountOf, runLabScenario, untoleratedBy } from "../scenario/labs/run.js";
+import { fieldScenarioOf, meshScenarioOf } from "../scenario/labs/mesh-scenario.js";
+import { type LabRow, processCountOf, runLabScenario, tablesOf, untoleratedBy } from "../scenario/labs/run.js";
 import { keysOf, type LabScenario, MESH_KEYS, schemaOf } from "../scenario/labs/schema.js";
 import { parseSettings } from "../scenario/parse.js";
 import { findName, type Setting, type Settings, settingError } from "../scenario/settings.js";
@@ -46,17 +46,20 @@ export class Labs implements Subject<LabScenario> {
 
   resolve(settings: Settings): LabScenario {
     const name = this.nameOf(settings.get("lab")?.value);
-    const { schema, keys } = this.entryOf(name);
+    const { lab, schema, keys } = this.entryOf(name);
     const ignored = [...settings].flatMap(([key, { value }]) => (keys.has(key) ? [] : [[key, value]]));
     const own = new Map([...settings].filter(([key]) => keys.has(key))).set("lab", { value: name });
-    return { ...Object.fromEntries(ignored), ...parseSettings(own, schema, keys) };
+    const parsed = parseSettings(own, schema, keys);
+    const nodes = (parsed[lab.nodesAlias ?? "nodes"] ?? parsed.nodes) as number;
+    if (own.has("nodes") && nodes !== parsed.nodes)
+      throw new InputError(`nodes and ${lab.nodesAlias} are the same: leave one out`);
+    return { ...Object.fromEntries(ignored), ...parsed, nodes };
   }
 
   isUsedBy(key: string, { lab, network, mac }: LabScenario): boolean {
-    return (
-      this.entryOf(lab).keys.has(key) &&
-      (!MESH_KEYS.has(key) || (network === "mesh" && (key !== "wake" || mac !== "csma")))
-    );
+    const entry = this.entryOf(lab);
+    const hasMotes = network === "mesh" || entry.lab.field !== undefined;
+    return entry.keys.has(key) && (!MESH_KEYS.has(key) || (hasMotes && (key !== "wake" || mac !== "csma")));
   }
 
   keysFor(scenario: LabScenario): KeyTable {
@@ -69,7 +72,8 @@ export class Labs implements Subject<LabScenario> {
     for (const scenario of points()) {
       const lab = this.labOf(scenario);
       const processCount = processCountOf(lab, scenario);
-      if (scenario.network === "mesh") meshScenarioOf(scenario, processCount);
+      if (fieldScenarioOf(lab, scenario) === undefined && scenario.network === "mesh")
+        meshScenarioOf(scenario, processCount);
       for (const key of unused) if (this.isUsedBy(key, scenario)) unused.delete(key);
       for (const kind of untoleratedBy(lab, scenario)) warnings.add(`${lab.name} does not claim to tolerate ${kind}`);
     }
@@ -83,7 +87,8 @@ export class Labs implements Subject<LabScenario> {
 
   async readInputs(scenario: LabScenario, resources: LocalResources): Promise<void> {
     if (isModule(scenario.lab)) await resources.bytesOf(scenario.lab);
-    if (scenario.network === "mesh") await readNetworkFiles(scenario, resources);
+    await tablesOf(this.labOf(scenario), scenario, resources);
+    await readNetworkFiles(scenario, resources);
   }
 
   run(scenario: LabScenario, resources: LocalResources): Promise<LabRow> {

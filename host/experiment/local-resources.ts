@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { TableRow } from "../cluster/lab.js";
 import {
   bundledImage,
   imageFromBytes,
@@ -27,6 +28,7 @@ export class LocalResources implements Resources {
   readonly timedImage = timedImage;
   readonly tethered = new Map<string, CoreMaker>();
   private readonly noiseModels = new Map<string, Promise<NoiseModel>>();
+  private readonly tables = new Map<string, Promise<readonly TableRow[]>>();
   private readonly layouts = new Map<string, Promise<Layout>>();
 
   /** What has been read, by path. */
@@ -46,6 +48,12 @@ export class LocalResources implements Resources {
       };
       return readLayout(await this.bytesOf(path), path, openBeside, format);
     });
+  }
+
+  table(path: string): Promise<readonly TableRow[]> {
+    return remembered(this.tables, path, async () =>
+      (await import("../topology/read/records.js")).readRecords(await this.bytesOf(path), path),
+    );
   }
 
   noiseModel(path: string): Promise<NoiseModel> {

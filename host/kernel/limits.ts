@@ -24,6 +24,8 @@ export const LIMITS = {
   ownNames: 64,
   labProcesses: 50_000,
   meshProcesses: 200,
+  tableRows: 2_000_000,
+  fileBlocks: 50_000,
   labFaults: 10_000,
   labEvents: 500_000_000,
   historyStates: 2_000_000,

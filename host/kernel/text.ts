@@ -18,3 +18,11 @@ export function errorIn(fileName: string, line: number | undefined, message: str
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, "\ufffd");
 }
+
+/** `Throughput PPS` and `throughput_pps` are one column. */
+export function columnKey(name: string): string {
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, "_");
+}

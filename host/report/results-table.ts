@@ -1,17 +1,10 @@
 import { quote, suggest } from "../kernel/errors.js";
 import { looksNumeric } from "../kernel/numbers.js";
+import { columnKey } from "../kernel/text.js";
 import { KEYS } from "../scenario/keys.js";
 import { checkWidth } from "../topology/read/header.js";
 import { unguarded } from "../topology/read/node-ids.js";
 import { numericCount, type Row, Table } from "../topology/read/table.js";
-
-/** `Throughput PPS` and `throughput_pps` are one column. */
-export function columnKey(name: string): string {
-  return name
-    .trim()
-    .toLowerCase()
-    .replace(/[\s_-]+/g, "_");
-}
 
 const NOT_METRICS = ["", "seed", "version", "firmware_hash", "trace_hash", "lifetime_node"];
 /** So many of a lab's first metrics stand for all. */

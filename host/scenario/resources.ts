@@ -1,3 +1,4 @@
+import type { TableRow } from "../cluster/lab.js";
 import type { BundledSpec } from "../flash/images.js";
 import type { CoreMaker } from "../mote/core.js";
 import type { Image } from "../mote/image.js";
@@ -9,6 +10,7 @@ import type { Format } from "../topology/read/formats.js";
 export interface Resources {
   readonly version: string;
   layout(path: string, format: Format | undefined): Promise<Layout>;
+  table(path: string): Promise<readonly TableRow[]>;
   noiseModel(path: string): Promise<NoiseModel>;
   userImage(path: string): Promise<Image>;
   bundledImage(spec: BundledSpec): Promise<Image>;

@@ -105,9 +105,10 @@ export class Handle {
     return this.sequencer;
   }
 
-  /** Later calls fail once it is stale. Its lock must be on the same partition. */
-  setSequencer(sequencer: Sequencer): void {
-    if (!this.owner.sharePartition(this.path, sequencer.path)) throw new LockError("bad-argument", sequencer.path);
+  /** Later calls fail once it is stale. Its lock must be on the same partition. Undefined takes it off. */
+  setSequencer(sequencer: Sequencer | undefined): void {
+    if (sequencer !== undefined && !this.owner.sharePartition(this.path, sequencer.path))
+      throw new LockError("bad-argument", sequencer.path);
     this.guard = sequencer;
   }
 

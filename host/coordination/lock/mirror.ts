@@ -1,5 +1,5 @@
 import type { Port, Process } from "../../cluster/port.js";
-import { sleep, type Task, waitFor } from "../../cluster/task.js";
+import { Bell, sleep, type Task, waitFor } from "../../cluster/task.js";
 import type { Cell, LockClient } from "./client.js";
 import { type Handle, unless } from "./handle.js";
 import { type ClientMessage, type Stat, timingOf } from "./protocol.js";
@@ -9,8 +9,7 @@ import { openMaking, Reader, Sessioned } from "./uses.js";
 export class Mirror implements Process<ClientMessage> {
   private readonly source: Sessioned;
   private readonly copy: Sessioned;
-  private isStale = true;
-  private wake?: () => void;
+  private readonly changed = new Bell();
 
   constructor(
     private readonly port: Port<ClientMessage>,
@@ -18,17 +17,12 @@ export class Mirror implements Process<ClientMessage> {
     to: { cell: Cell; path: string },
   ) {
     // Events are lost in a fail-over.
-    this.copy = new Sessioned(
-      port,
-      to.cell,
-      () => waitFor(() => {}),
-      () => this.markStale(),
-    );
+    this.copy = new Sessioned(port, to.cell, () => waitFor(() => {}), this.changed.ring);
     this.source = new Sessioned(
       port,
       from.cell,
       (client) => this.follow(client, from.path, to.path),
-      () => this.markStale(),
+      this.changed.ring,
     );
   }
 
@@ -37,26 +31,14 @@ export class Mirror implements Process<ClientMessage> {
     this.copy.receive(from, message);
   }
 
-  private markStale(): void {
-    this.isStale = true;
-    this.wake?.();
-  }
-
   private *follow(client: LockClient, from: string, to: string): Task {
     const [watched, reader] = [new Map<string, Handle>(), new Reader(client)];
-    for (this.isStale = true; !client.hasExpired; ) {
-      if (!this.isStale)
-        yield* waitFor((resume) => {
-          this.wake = resume;
-        });
-      this.isStale = false;
+    while (!client.hasExpired) {
       const isWhole = yield* unless(
         ["session-expired", "not-found", "handle-invalid", "not-empty", "wrong-kind"],
         this.match(client, reader, watched, from, to),
       );
-      if (isWhole) continue;
-      this.isStale = true;
-      yield* sleep(this.port, timingOf(this.port).longestRetryS);
+      yield* isWhole ? this.changed.wait() : sleep(this.port, timingOf(this.port).longestRetryS);
     }
   }
 
@@ -69,7 +51,7 @@ export class Mirror implements Process<ClientMessage> {
   ): Task<true> {
     const source =
       watched.get(from) ??
-      (yield* client.open(from, { rights: ["read"], events: ["child-changed"], onEvent: () => this.markStale() }));
+      (yield* client.open(from, { rights: ["read"], events: ["child-changed"], onEvent: this.changed.ring }));
     watched.delete(from);
     const wanted = yield* source.readDir();
     watched.set(from, source);

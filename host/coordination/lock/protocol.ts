@@ -168,6 +168,8 @@ export const MOST_FILE_BYTES = 256 * 1024;
 export const OPEN_ACL: Acl = { read: null, write: null, changeAcl: null };
 
 export interface Timing {
+  /** What a second on a LAN comes to on this network. */
+  readonly secondS: number;
   readonly leaseS: number;
   /** Under load, and for a proxy. */
   readonly longestLeaseS: number;
@@ -186,6 +188,7 @@ const LONGEST_LAN_DELAY_S = 0.1;
 export function timingOf({ delayS, syncS }: { readonly delayS: number; readonly syncS: number }): Timing {
   const scale = Math.max(1, (delayS + syncS) / LONGEST_LAN_DELAY_S);
   return {
+    secondS: scale,
     leaseS: 12 * scale,
     longestLeaseS: 60 * scale,
     graceS: 45 * scale,

@@ -1,6 +1,7 @@
 import { InputError, quote, suggest } from "../../kernel/errors.js";
 import { readLoneNumber } from "../../kernel/numbers.js";
-import { columnKey, HEADLINE_COUNT, type ResultsTable } from "../results-table.js";
+import { columnKey } from "../../kernel/text.js";
+import { HEADLINE_COUNT, type ResultsTable } from "../results-table.js";
 import { type Contrast, pairedContrast, unpairedContrast } from "../statistics.js";
 import { groupBy, labelOf, type Run, readSide, type Side, splitSide, valuesOf } from "./groups.js";
 

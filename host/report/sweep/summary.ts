@@ -73,9 +73,9 @@ export class Summary {
     }
   }
 
-  /** Where topology files are swept, the number of nodes comes with them and is no setting of its own. */
+  /** Where topology files or workers are swept, the number of nodes comes with them and is no setting of its own. */
   private isOnlySize(input: string): boolean {
-    return input === "nodes" && !this.isOfLabs && this.inputs.includes("topology");
+    return input === "nodes" && this.inputs.includes(this.isOfLabs ? "workers" : "topology");
   }
 }
 
@@ -94,6 +94,8 @@ export function describePoint({ settings }: Point, inputs: readonly string[]): s
       "network",
       "case",
       "policy",
+      "assignment",
+      "mode",
     ].includes(input);
   return inputs
     .filter((input) => settings[input] !== "")

@@ -46,7 +46,7 @@ export class Mesh implements Carrier {
     const world = await createWorld(meshScenarioOf(lab, processCount), resources, app);
     const diameter = Math.max(...app.routes.flatMap(({ hops }) => [...hops.subarray(0, processCount)]));
     // At each hop a message waits for the receiver, and for the whole burst. Under lpl each frame of that waits too.
-    const wakeS = lab.mac === "csma" ? 0 : lab.wake;
+    const wakeS = lab.mac === "csma" ? 0 : (world.scenario.wake as number);
     const hopS = WAKES_PER_HOP * (wakeS + EXCHANGE_S) + burst * (EXCHANGE_S + (lab.mac === "lpl" ? wakeS : 0));
     return new Mesh(world, lab.delay_s ?? (1 + diameter) * hopS);
   }

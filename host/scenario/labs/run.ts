@@ -1,11 +1,14 @@
 import { Cluster } from "../../cluster/cluster.js";
 import { type FaultKind, RandomFaults, scheduleFaults } from "../../cluster/faults.js";
-import type { Lab, Trial } from "../../cluster/lab.js";
+import type { Lab, TableRow, Trial } from "../../cluster/lab.js";
 import { Lan } from "../../cluster/network.js";
 import { InputError, RunError, withCommas } from "../../kernel/errors.js";
 import { Kernel, secondsToNs } from "../../kernel/kernel.js";
 import { LIMITS } from "../../kernel/limits.js";
 import type { Resources } from "../resources.js";
+import { createWorld } from "../world.js";
+import { MoteField } from "./field.js";
+import { fieldScenarioOf } from "./mesh-scenario.js";
 import type { LabScenario } from "./schema.js";
 
 /** The inputs come before `seed`, and the lab's headline metrics straight after `version`. Null does not apply. */
@@ -82,12 +85,33 @@ function runUntilDone(cluster: Cluster, trial: Trial): number | null {
   return null;
 }
 
-/** Throws a `Violation`. `watch` sees the cluster before anything has happened. */
+/** By setting, the rows of the files that the scenario names. */
+export async function tablesOf(
+  lab: Lab,
+  scenario: LabScenario,
+  resources: Resources,
+): Promise<Record<string, readonly TableRow[]>> {
+  const named = Object.keys(lab.settings).filter(
+    (key) => lab.settings[key].kind === "table" && scenario[key] !== undefined,
+  );
+  return Object.fromEntries(
+    await Promise.all(named.map(async (key) => [key, await resources.table(scenario[key] as string)])),
+  );
+}
+
+export interface LabWatcher {
+  /** Before anything has happened. */
+  onCluster?(cluster: Cluster): void;
+  /** After a run with no violation. */
+  onAnswer?(rows: readonly TableRow[] | undefined): void;
+}
+
+/** Throws a `Violation`. */
 export async function runLabScenario(
   lab: Lab,
   scenario: LabScenario,
   resources: Resources,
-  watch?: (cluster: Cluster) => void,
+  watcher: LabWatcher = {},
 ): Promise<LabRow> {
   const { nodes, network, seed } = scenario;
   const processCount = processCountOf(lab, scenario);
@@ -100,7 +124,10 @@ export async function runLabScenario(
           resources,
         )
       : undefined;
-  const carrier = mesh ?? new Lan(new Kernel(), seed, scenario.delay_s ?? LAN_DELAY_S);
+  const motes = fieldScenarioOf(lab, scenario);
+  const world = motes && (await createWorld(motes, resources));
+  const field = world && new MoteField(world);
+  const carrier = mesh ?? new Lan(world?.kernel ?? new Kernel(), seed, scenario.delay_s ?? LAN_DELAY_S);
   const { loss, duplication, reordering } = scenario;
   const cluster = new Cluster(carrier, {
     seed,
@@ -109,8 +136,8 @@ export async function runLabScenario(
     syncS: scenario.disk_sync_s,
     processCount,
   });
-  watch?.(cluster);
-  const trial = lab.start(cluster, scenario);
+  watcher.onCluster?.(cluster);
+  const trial = lab.start(cluster, { ...scenario, ...(await tablesOf(lab, scenario, resources)) }, field);
   scheduleFaults(
     cluster,
     scenario.events.map(({ until, ...event }) => ({ ...event, duration: until && until - event.at })),
@@ -137,13 +164,17 @@ export async function runLabScenario(
     delay_max_s: null,
     late_datagrams: null,
     ...mesh?.metrics(),
+    ...field?.metrics,
     faults_injected: crashes + partitions + cluster.network.disturbedCount,
     crashes,
     recoveries,
     partitions,
     lost_writes: lostWrites,
   };
-  if (cluster.violation === undefined) return row;
+  if (cluster.violation === undefined) {
+    watcher.onAnswer?.(trial.answer?.());
+    return row;
+  }
   const lateness = mesh?.lateCount
     ? `; ${mesh.lateCount} datagrams took longer than delay_s, which is ${cluster.delayS.toPrecision(3)}`
     : "";

@@ -50,12 +50,18 @@ const commonShape = {
 
 const meshShape = {
   mac: noted(z.enum(["ri", "lpl", "csma"]).default("ri"), "The MAC", { flag: "name" }),
-  wake: noted(real(0.001, 10).default(0.125), "Seconds between a receiver's wake-ups", { flag: "seconds" }),
-  payload: noted(whole(32, 116).default(64), "Bytes of MAC payload. A longer message takes several frames", {
+  wake: noted(real(0.001, 10).optional(), "Seconds between a receiver's wake-ups", {
+    otherwise: "0.125",
+    flag: "seconds",
+  }),
+  payload: noted(whole(28, 116).optional(), "Bytes of MAC payload. A longer message takes several frames", {
+    otherwise: "64",
     flag: "bytes",
   }),
-  buffer: noted(whole(1, 900).default(400), "Frames that a relay can hold", { flag: "frames" }),
-  retries: noted(whole(0, 65_535).default(1000), "Tries after the first, before a frame is dropped"),
+  buffer: noted(whole(1, 900).optional(), "Frames that a relay can hold", { otherwise: "400", flag: "frames" }),
+  retries: noted(whole(0, 65_535).optional(), "Tries after the first, before a frame is dropped", {
+    otherwise: "1000",
+  }),
   spacing: mote.spacing.meta({ ...mote.spacing.meta(), otherwise: "18" }),
   ...scenarioSchema.pick({
     area: true,
@@ -93,11 +99,11 @@ function typeOf({
     choice: () => z.enum(choices),
     flag: () => z.boolean(),
     text: () => z.string(),
-    file: () => z.string(),
+    table: () => z.string().min(1),
   };
-  return noted(types[kind]().default(usual), description, {
+  return noted(usual === undefined ? types[kind]().optional() : types[kind]().default(usual), description, {
     takes: kind === "text" ? "text" : undefined,
-    isPath: kind === "file",
+    isPath: kind === "table",
   });
 }
 
@@ -118,6 +124,8 @@ export function schemaOf(lab: Lab): z.ZodType<LabScenario> {
   }
   const own = Object.fromEntries(Object.entries(lab.settings).map(([name, setting]) => [name, typeOf(setting)]));
   const nodes = typeOf(lab.nodes);
+  if (lab.nodesAlias !== undefined)
+    own[lab.nodesAlias] = typeOf({ ...lab.nodes, usual: undefined, description: "The same as nodes" });
   return z.strictObject({
     ...commonShape,
     nodes: nodes.meta({ ...nodes.meta(), flag: "count" }),

@@ -1,7 +1,7 @@
 // A file of the global cell, mirrored to the local one, where every client watches it.
 
 import { meanOf, mostOf } from "../../../cluster/lab.js";
-import { sleep, type Task, waitFor } from "../../../cluster/task.js";
+import { Bell, sleep, type Task } from "../../../cluster/task.js";
 import type { LockClient } from "../../lock/client.js";
 import { unless } from "../../lock/handle.js";
 import { Mirror } from "../../lock/mirror.js";
@@ -48,32 +48,24 @@ export const mirror: LockCase = {
     for (const id of cluster.take(clients, "client")) {
       let seen = 0;
       cluster.start<ClientMessage>(id, (port) => {
-        let [isStale, wake] = [true, (): void => {}];
-        const markStale = (): void => {
-          isStale = true;
-          wake();
-        };
+        const changed = new Bell();
         function* watch(client: LockClient): Task {
           const open = (): ReturnType<LockClient["open"]> =>
             client.open("/ls/local/mirror/config", {
               rights: ["read"],
               events: ["contents-changed"],
-              onEvent: markStale,
+              onEvent: changed.ring,
             });
           let file = yield* unless(["not-found"], open());
           for (; file === undefined; file = yield* unless(["not-found"], open())) yield* sleep(port, secondS);
           for (;;) {
-            isStale = false;
             const version = Number((yield* file.getContentsAndStat()).contents);
             while (seen < version)
               if (++versions[++seen].seenBy === clients) lagsS.push(cluster.nowS - versions[seen].writtenAtS);
-            if (!isStale)
-              yield* waitFor((resume) => {
-                wake = resume;
-              });
+            yield* changed.wait();
           }
         }
-        return new Sessioned(port, local.cellFor(id), watch, markStale);
+        return new Sessioned(port, local.cellFor(id), watch, changed.ring);
       });
     }
     return {

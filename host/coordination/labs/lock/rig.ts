@@ -2,6 +2,7 @@
 
 import type { Cluster } from "../../../cluster/cluster.js";
 import type { Metrics } from "../../../cluster/lab.js";
+import type { Message, Port } from "../../../cluster/port.js";
 import type { Cell } from "../../lock/client.js";
 import type { ClientMessage, Timing } from "../../lock/protocol.js";
 import { timingOf } from "../../lock/protocol.js";
@@ -14,6 +15,12 @@ export interface CellShape {
   readonly shards: number;
   /** For each partition. */
   readonly proxies: number;
+}
+
+/** What shares a replica's port, to keep its backups. */
+export interface Companion extends Pick<LockServerOptions, "backup"> {
+  /** False for a message that is the replica's. */
+  takes(from: number, message: Message): boolean;
 }
 
 // Often enough that a short run catches up from snapshots.
@@ -40,10 +47,13 @@ export class CellRig {
     private readonly cluster: Cluster,
     readonly name: string,
     { nodes, shards, proxies }: CellShape,
-    options: Pick<LockServerOptions, "backup" | "restore"> = {},
+    {
+      companionOf,
+      ...options
+    }: Pick<LockServerOptions, "backup" | "restore"> & { companionOf?(port: Port): Companion } = {},
   ) {
     this.timing = timingOf(cluster);
-    this.secondS = this.timing.leaseS / timingOf({ delayS: 0, syncS: 0 }).leaseS;
+    this.secondS = this.timing.secondS;
     this.replicas = Array.from({ length: shards }, () =>
       cluster.take(nodes, name === "local" ? "replica" : `${name} replica`),
     );
@@ -64,11 +74,17 @@ export class CellRig {
         cluster.start<LockMessage>(id, (port) => {
           this.replicaRecoveries += Number(this.servers.has(id));
           this.earlierSnapshots += this.servers.get(id)?.replica.log.installedSnapshots ?? 0;
-          this.servers.set(
-            id,
-            new LockServer(port, { ...options, cell: name, replicas, snapshotEvery: SNAPSHOT_EVERY, onApplied }),
-          );
-          return this.servers.get(id) as LockServer;
+          const companion = companionOf?.(port);
+          const server = new LockServer(port, {
+            backup: companion?.backup,
+            ...options,
+            cell: name,
+            replicas,
+            snapshotEvery: SNAPSHOT_EVERY,
+            onApplied,
+          });
+          this.servers.set(id, server);
+          return { receive: (from, message) => companion?.takes(from, message) || server.receive(from, message) };
         });
       }
       for (const id of this.proxies[partition])
