@@ -2,8 +2,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { LIMITS } from "../host/kernel/limits.js";
+import { runLab } from "../host/labs.js";
 import { EVENT_FIELDS } from "../host/scenario/event-schema.js";
 import { describeDefault, describeValues, KEYS } from "../host/scenario/keys.js";
+import { COMMON_KEYS, MESH_GROUPS } from "../host/scenario/labs/schema.js";
 import { ROOT } from "./support/files.js";
 import { quietSimulation } from "./support/worlds.js";
 
@@ -60,6 +62,15 @@ test("docs/results.md defines every column", async () => {
   const simulation = await quietSimulation({ nodes: 5, area: 30 });
   const columns = Object.keys({ ...simulation.result(), ...simulation.mote(0).result() });
   expect(columns.filter((column) => !read("docs", "results.md").includes(`\`${column}\``))).toEqual([]);
+});
+
+test("docs/labs.md names every key and column that all labs have", async () => {
+  const keys = [...COMMON_KEYS.keys(), ...MESH_GROUPS].filter((key) => key !== "lab");
+  const own = ["lab", "nodes", "leader", "starters"];
+  const columns = Object.keys(await runLab("ring-election")).filter((column) => !own.includes(column));
+  expect([...keys, ...columns].filter((name) => !new RegExp(`\`(--)?${name}\``).test(read("docs", "labs.md")))).toEqual(
+    [],
+  );
 });
 
 test("docs/limits.md gives every limit at its value", () => {

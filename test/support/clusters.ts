@@ -1,3 +1,4 @@
+import { expect, onTestFinished } from "vitest";
 import { Cluster } from "../../host/cluster/cluster.js";
 import { Lan } from "../../host/cluster/network.js";
 import { Kernel } from "../../host/kernel/kernel.js";
@@ -54,4 +55,28 @@ export function cellOf({ shards = 1, proxies = 0, seed = 1, ...options } = {}) {
     does: (task, seconds) => finish(cluster, task, seconds),
     wait: (seconds) => pass(cluster, seconds),
   };
+}
+
+/** Replaces a method until the test ends. `body` gets the original first. */
+export function plant(Class, method, body) {
+  const original = Class.prototype[method];
+  expect(original).toBeTypeOf("function");
+  onTestFinished(() => {
+    Class.prototype[method] = original;
+  });
+  Class.prototype[method] = function (...values) {
+    return body.call(this, original.bind(this), ...values);
+  };
+}
+
+/** The first violation among so many seeds. */
+export async function firstViolation(name, settings, seeds) {
+  for (let seed = 1; seed <= seeds; seed++) {
+    const violation = await lab(name, { faults: "random", seed, ...settings }).then(
+      () => undefined,
+      (error) => error.message,
+    );
+    if (violation !== undefined) return violation;
+  }
+  return "none";
 }

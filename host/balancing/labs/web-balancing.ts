@@ -64,6 +64,12 @@ export const webBalancing = defineLab({
     requests: setting.whole(25_000, 1, 5_000_000, "Requests, at random times"),
     duration: setting.real(60, 1, 86_400, "Seconds in which they come. On a slow network all times stretch"),
     clients: setting.whole(1500, 1, 1_000_000, "Client addresses"),
+    hidden_load: setting.real(
+      0,
+      0,
+      0.9,
+      "The share of the last server's slots that other work takes, unknown to the balancer",
+    ),
     recovery_s: setting.real(3, 0, 1000, "How long a server stalls"),
     front: setting.choice(
       ["balancer", "addresses"],
@@ -103,7 +109,7 @@ export const webBalancing = defineLab({
         return hasMoved;
       };
       const model = {
-        slots: capacities[place],
+        slots: Math.ceil(capacities[place] * (id === servers.at(-1) ? 1 - values.hidden_load : 1)),
         thresholds,
         recoveryS: values.recovery_s * secondS,
         sharesLogins: values.logins === "shared",

@@ -68,14 +68,19 @@ export class BlockClient {
     return undefined;
   }
 
-  /** Cuts the rows into blocks. With workers down it settles for the copies that it can make, and repair adds the rest. */
-  *write(file: string, rows: readonly unknown[], blockRows: number): Task<(BlockName & { rowCount: number })[]> {
+  /** Cuts the rows into blocks. Where it settles for `leastCopies`, repair adds the rest. */
+  *write(
+    file: string,
+    rows: readonly unknown[],
+    blockRows: number,
+    leastCopies?: number,
+  ): Task<(BlockName & { rowCount: number })[]> {
     const blocks = Array.from({ length: Math.ceil(rows.length / blockRows) }, (_, index) =>
       rows.slice(index * blockRows, (index + 1) * blockRows),
     );
     const pending = blocks.entries();
     const putSome = function* (client: BlockClient): Task {
-      for (const [index, block] of pending) yield* client.put({ file, index, generation: 0 }, block, 1);
+      for (const [index, block] of pending) yield* client.put({ file, index, generation: 0 }, block, leastCopies);
     };
     yield* all(Array.from({ length: BLOCKS_AT_ONCE }, () => putSome(this)));
     return blocks.map(({ length }, index) => ({ file, index, generation: 0, rowCount: length }));

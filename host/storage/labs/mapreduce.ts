@@ -5,6 +5,7 @@ import { sleep, startTask, type Task } from "../../cluster/task.js";
 import { RpcPeer } from "../../coordination/rpc-peer.js";
 import { InputError, quote, withCommas } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
+import { looksNumeric } from "../../kernel/numbers.js";
 import { BlockClient } from "../blocks/client.js";
 import { ASSIGNMENTS } from "../blocks/placement.js";
 import { Driver } from "../mapreduce/driver.js";
@@ -83,7 +84,8 @@ function startJob(cluster: Cluster, values: Values, stages: readonly Stage[], in
     const client = new BlockClient(peer, store);
     driver = new Driver(peer, client);
     for (const place of stages.keys()) {
-      const blocks = yield* client.write(String(place), answer, blockRows);
+      // A job must go on with fewer workers than copies.
+      const blocks = yield* client.write(String(place), answer, blockRows, place === 0 ? copies : 1);
       if (place === 0) {
         storedBlocks = sumOf(rig.copiesOf("0", blockCount));
         const doomed = store.workers
@@ -92,6 +94,8 @@ function startJob(cluster: Cluster, values: Values, stages: readonly Stage[], in
           .slice(0, values.kill);
         cluster.after(mappingS / 2, () => {
           for (const [, id] of doomed) cluster.destroy(id);
+          const lost = rig.copiesOf("0", blockCount, (id) => !doomed.some(([, one]) => one === id)).indexOf(0);
+          cluster.check(lost < 0, `block ${lost} is lost: all its copies were on workers that died`);
         });
       }
       answer = yield* driver.run(String(place), blocks, assignment);
@@ -141,13 +145,26 @@ export interface Job {
   /** Each takes the rows that the one before gives. */
   readonly stages: readonly Stage[];
   /** Those that the input must have. */
-  readonly columns?: readonly string[];
+  readonly columns?: Readonly<Record<string, "number" | "any">>;
   /** The input, where no file is given. */
   rows?(seed: number): readonly Row[];
 }
 
+function checkColumns(input: readonly Row[], columns: NonNullable<Job["columns"]>): void {
+  for (const [name, kind] of Object.entries(columns)) {
+    const cells = input.flatMap((row) => row[name] ?? []);
+    if (cells.length === 0)
+      throw new InputError(`the input needs the columns ${Object.keys(columns).join(", ")}, and has no ${name}`);
+    // One cell of text makes text of them all.
+    if (kind === "number" && typeof cells[0] === "string")
+      throw new InputError(
+        `the column ${name} must hold only numbers, with no leading zeros, and has ${quote(cells.find((cell) => !looksNumeric(String(cell))) ?? cells[0])}`,
+      );
+  }
+}
+
 /** A lab that runs the job on a CSV file, and checks its answer. */
-export function mapReduceLab({ name = "mapreduce", stages, columns = [], rows }: Job): Lab {
+export function mapReduceLab({ name = "mapreduce", stages, columns = {}, rows }: Job): Lab {
   if (
     !Array.isArray(stages) ||
     stages.length === 0 ||
@@ -162,9 +179,7 @@ export function mapReduceLab({ name = "mapreduce", stages, columns = [], rows }:
     start(cluster, values) {
       const input = values.input ?? rows?.(cluster.seed);
       if (input === undefined) throw new InputError("give the job its rows, with --set input=FILE");
-      const absent = values.input && columns.find((column) => !(column in input[0]));
-      if (absent !== undefined)
-        throw new InputError(`the input needs the columns ${columns.join(", ")}, and has no ${absent}`);
+      checkColumns(input, columns);
       return startJob(cluster, values, stages, input);
     },
   }) as Lab;

@@ -25,11 +25,11 @@ export class WorkerRig {
     return sumOf(this.lives.map(({ blocks }) => blocks[count]));
   }
 
-  /** By block, on the workers that are up. */
-  copiesOf(file: string, blockCount: number): number[] {
+  /** By block, on the workers that count. */
+  copiesOf(file: string, blockCount: number, counts = (id: number): boolean => this.cluster.isUp(id)): number[] {
     const copies = Array(blockCount).fill(0);
     for (const id of this.store.workers)
-      for (const { name } of this.cluster.isUp(id) ? blocksOn(this.cluster.diskOf(id)) : [])
+      for (const { name } of counts(id) ? blocksOn(this.cluster.diskOf(id)) : [])
         if (name.file === file) copies[name.index]++;
     return copies;
   }

@@ -5,7 +5,7 @@ import { InputError, quote } from "../../kernel/errors.js";
 import { Random } from "../../kernel/random.js";
 import type { Row, Stage } from "./stage.js";
 
-export const METER_COLUMNS = ["meter", "month", "region", "reading"];
+export const METER_COLUMNS = { meter: "any", month: "any", region: "any", reading: "number" } as const;
 export const MONTHS = 12;
 const REGIONS = ["east", "west", "north", "south", "centre"];
 const FLAWED_SHARE = 0.03;
@@ -32,16 +32,14 @@ export function meterRows(meters: number, seed: number): Row[] {
 
 export const differences: Stage<Reading> = {
   map(row) {
-    if (METER_COLUMNS.some((column) => row[column] === null)) return [];
+    if (Object.keys(METER_COLUMNS).some((column) => row[column] === null)) return [];
     const [, year, month] = /^(\d{4})-(0[1-9]|1[0-2])(?:$|-)/.exec(String(row.month)) ?? [];
     if (year === undefined)
       throw new InputError(`the month ${quote(row.month)} must be a date, or be written like 2026-01`);
-    if (typeof row.reading !== "number")
-      throw new InputError(`the column reading must hold only numbers, and has ${quote(row.reading)} as text`);
     return [
       [
         String(row.meter),
-        { month: MONTHS * Number(year) + Number(month), region: String(row.region), reading: row.reading },
+        { month: MONTHS * Number(year) + Number(month), region: String(row.region), reading: row.reading as number },
       ],
     ];
   },

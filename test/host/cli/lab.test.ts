@@ -93,7 +93,7 @@ test("a sweep of labs resumes, reports, compares and repeats from its own file",
   expect(motesim("sweep", join(out, "experiment.yaml"), "--out", out).stderr).toContain("18 runs were in");
   expect(
     motesim("compare", out, "--by", "lab", "--baseline", "lamport-mutex", "--metric", "messages").stdout,
-  ).toContain("0.667");
+  ).toContain("0.67 to 0.67");
   expect((await sweep({ lab: "bully", case: ["best", "worst"] })).map((row) => [row.case, row.messages])).toEqual([
     ["best", 3],
     ["worst", 19],
@@ -140,24 +140,44 @@ test("a lab's text stays text in its diagram", async () => {
   expect(readFileSync(diagram, "utf8").split("&lt;script").length).toBeGreaterThan(4);
 });
 
-test("docs/own-lab.md works as written", () => {
-  const page = readFileSync(join(ROOT, "docs", "own-lab.md"), "utf8");
-  const [module, commands, program] = [...page.matchAll(/```\w+\n(.*?)```/gs)].map(([, code]) => code);
+/** Runs a page's commands in a new project, with its first script saved under that name. */
+function follow(page, moduleName) {
+  const blocks = [...readFileSync(join(ROOT, "docs", page), "utf8").matchAll(/```(\w+)\n(.*?)```/gs)];
+  const codeIn = (language) => blocks.filter((block) => block[1] === language).map((block) => block[2]);
   const cwd = dirname(scratchPath());
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(ROOT, join(cwd, "node_modules", "motesim"));
-  writeFileSync(join(cwd, "fenced.mjs"), module);
-  for (const line of commands.trim().split("\n")) {
-    const { status, stderr } = spawnSync(process.execPath, [CLI, ...line.split(" #")[0].split(" ").slice(1)], {
-      cwd,
-      encoding: "utf8",
+  writeFileSync(join(cwd, moduleName), codeIn("js")[0]);
+  const failures = codeIn("sh")
+    .join("")
+    .trim()
+    .split("\n")
+    .flatMap((line) => {
+      const { status, stderr } = spawnSync(
+        "bash",
+        ["-c", `motesim() { "$0" "$CLI" "$@"; }\n${line}`, process.execPath],
+        { cwd, env: { ...process.env, CLI }, encoding: "utf8" },
+      );
+      expect(status, stderr).toBe(Number(line.endsWith("exits 1")));
+      return status === 0 ? [] : stderr;
     });
-    expect([status, stderr]).toEqual(
-      line.endsWith("exits 1") ? [1, expect.stringContaining("writes after holder")] : [0, expect.any(String)],
-    );
-  }
+  return { cwd, failures, scripts: codeIn("js") };
+}
+
+test("docs/own-lab.md works as written", () => {
+  const { cwd, failures, scripts } = follow("own-lab.md", "fenced.mjs");
+  expect(failures).toEqual([expect.stringContaining("writes after holder")]);
   expect(existsSync(join(cwd, "fenced", "report.html"))).toBe(true);
-  expect(execFileSync(process.execPath, ["--input-type=module", "-e", program], { cwd, encoding: "utf8" })).toBe(
+  expect(execFileSync(process.execPath, ["--input-type=module", "-e", scripts[1]], { cwd, encoding: "utf8" })).toBe(
     "18 0\n",
   );
+});
+
+test("docs/storage.md works as written", () => {
+  const { cwd, failures } = follow("storage.md", "warmest.mjs");
+  expect(failures).toEqual([expect.stringContaining("are lost")]);
+  expect(readCsv(join(cwd, "warmest.csv"))).toEqual([
+    { room: "hall", warmest: "19" },
+    { room: "lab", warmest: "21" },
+  ]);
 });

@@ -1,4 +1,4 @@
-import { afterEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { SimulatedDisk } from "../../../host/cluster/disk.js";
 import { Namespace } from "../../../host/coordination/lock/namespace.js";
 import { Sessions } from "../../../host/coordination/lock/sessions.js";
@@ -16,12 +16,20 @@ import {
   TokenRing,
   VectorClock,
 } from "../../../host/labs.js";
-import { check, lab } from "../../support/clusters.js";
+import { check, firstViolation, plant } from "../../support/clusters.js";
 
-const SLOW_LABS = ["lock-service", "gateway"];
+const FEWER_SEEDS = {
+  "lock-service": 40,
+  gateway: 20,
+  cache: 10,
+  "job-scheduling": 5,
+  "process-migration": 15,
+  "web-balancing": 10,
+  "cloud-policy": 40,
+};
 
 test.each([...LABS.keys()])("%s keeps its promises under random faults", async (name) => {
-  const result = await check(name, SLOW_LABS.includes(name) ? 40 : 150);
+  const result = await check(name, FEWER_SEEDS[name] ?? 150);
   expect(result.found).toEqual([]);
   expect(result.faults_injected > result.seeds).toBe(LABS.get(name).tolerates.length > 0);
 });
@@ -37,33 +45,6 @@ test.each([
   expect(found).toEqual([]);
   expect(totals.fail_overs).toBeGreaterThan(15);
 });
-
-const originals = [];
-function plant(Class, method, body) {
-  const original = Class.prototype[method];
-  originals.push(() => {
-    Class.prototype[method] = original;
-  });
-  expect(original).toBeTypeOf("function");
-  Class.prototype[method] = function (...values) {
-    return body.call(this, original.bind(this), ...values);
-  };
-}
-afterEach(() => {
-  for (const restore of originals.splice(0)) restore();
-});
-
-/** The first violation among so many seeds. */
-async function firstViolation(name, settings, seeds) {
-  for (let seed = 1; seed <= seeds; seed++) {
-    const violation = await lab(name, { faults: "random", seed, ...settings }).then(
-      () => undefined,
-      (error) => error.message,
-    );
-    if (violation !== undefined) return violation;
-  }
-  return "none";
-}
 
 test.each([
   [

@@ -1,0 +1,4 @@
+lab: cache
+proxies: [0, 2]
+tier: [0, 3]
+seeds: 20

@@ -1,0 +1,3 @@
+lab: job-scheduling
+policy: [fifo, capacity, fair, dplb]
+seeds: 20

@@ -1,0 +1,3 @@
+lab: primary-backup
+standby: [hot, cold]
+seeds: 20
