@@ -122,7 +122,7 @@ export class Chip {
 
 /** Its memory only stands in for the chip's: a received frame, then whatever a call brought along. */
 class TetheredCore implements Core {
-  readonly base = 0;
+  readonly headerBytes = 0;
   readonly memoryBytes = 2 ** 18;
   readonly words = new Int32Array(this.memoryBytes / 4);
   private readonly bytes = new Uint8Array(this.words.buffer);
@@ -133,18 +133,19 @@ class TetheredCore implements Core {
     private readonly hal: HalImports,
   ) {}
 
-  reset(config: Int32Array): void {
+  reset(_place: number, config: Int32Array): void {
     this.chip.upload(slotImage(this.image, config));
   }
 
   readonly boot = (): void => void this.run(Handler.Boot);
   readonly onAlarm = (): void => void this.run(Handler.Alarm);
-  readonly onReceive = (length: number): void => void this.run(Handler.Receive, this.bytes.subarray(0, length));
-  readonly onSendDone = (acked: number): void => void this.run(Handler.SendDone, new Uint8Array(acked));
+  readonly onReceive = (_place: number, length: number): void =>
+    void this.run(Handler.Receive, this.bytes.subarray(0, length));
+  readonly onSendDone = (_place: number, acked: number): void => void this.run(Handler.SendDone, new Uint8Array(acked));
   readonly explain = (): undefined => undefined;
 
   /** A chip tells only its time. */
-  read(name: string): bigint | number | undefined {
+  read(_place: number, name: string): bigint | number | undefined {
     const isExported = WebAssembly.Module.exports(this.image.flashable).some((item) => item.name === name);
     if (!isExported) return undefined;
     return name === "networkTicks" ? this.run(Handler.NetworkTicks) : Number.NaN;

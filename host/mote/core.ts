@@ -5,25 +5,25 @@ export const HANDLERS = ["_start", "onBoot", "onAlarm", "onReceive", "onSendDone
 
 export type HalImports = Record<string, (...values: number[]) => unknown>;
 
-/** One mote's processor and memory, on either engine. */
+/** The processor and memory of one mote, or of many. `place` says which, and a core of one has no use for it. */
 export interface Core {
-  /** The mote's address 0 is at byte `base` of this. */
+  /** A mote's address 0 is at byte `place + headerBytes` of this. */
   readonly words: Int32Array;
-  readonly base: number;
+  readonly headerBytes: number;
   readonly memoryBytes: number;
   /** Back to the state of freshly flashed firmware. */
-  reset(config: Int32Array): void;
-  boot(): void;
-  onAlarm(): void;
-  onReceive(length: number): void;
-  onSendDone(acked: number): void;
+  reset(place: number, config: Int32Array): void;
+  boot(place: number): void;
+  onAlarm(place: number): void;
+  onReceive(place: number, length: number): void;
+  onSendDone(place: number, acked: number): void;
   /** Calls an exported function, or reads an exported constant. Undefined if there is no such export. */
-  read(name: string, values: readonly number[]): number | bigint | undefined;
+  read(place: number, name: string, values: readonly number[]): number | bigint | undefined;
   /** What the firmware did wrong, if it is what threw `error`. */
   explain(error: unknown): string | undefined;
 }
 
-export type Engine = (image: Image, moteCount: number, hal: HalImports) => Core[];
+export type Engine = (image: Image, moteCount: number, hal: HalImports) => [Core, place: number][];
 
 /** Makes the core of one mote that runs elsewhere. */
 export type CoreMaker = (image: Image, hal: HalImports) => Core;

@@ -8,7 +8,7 @@ import { type Core, type Engine, explainTrap, type HalImports, handlerOf, readEx
 import type { Image } from "./image.js";
 
 class IsolatedCore implements Core {
-  readonly base = 0;
+  readonly headerBytes = 0;
   readonly memoryBytes: number;
   words: Int32Array = new Int32Array(0);
   private exports: Record<string, unknown> = {};
@@ -37,15 +37,15 @@ class IsolatedCore implements Core {
     handlerOf<() => void>(this.exports, "onAlarm")();
   }
 
-  onReceive(length: number): void {
+  onReceive(_place: number, length: number): void {
     handlerOf<(length: number) => void>(this.exports, "onReceive")(length);
   }
 
-  onSendDone(acked: number): void {
+  onSendDone(_place: number, acked: number): void {
     handlerOf<(acked: number) => void>(this.exports, "onSendDone")(acked);
   }
 
-  read(name: string, values: readonly number[]): number | bigint | undefined {
+  read(_place: number, name: string, values: readonly number[]): number | bigint | undefined {
     return readExport(this.exports[name], values);
   }
 
@@ -58,5 +58,5 @@ export const isolatedEngine: Engine = (image, moteCount, hal) => {
   if (moteCount > LIMITS.isolatedNodes) {
     throw new InputError(`engine isolated runs at most ${withCommas(LIMITS.isolatedNodes)} motes: use engine shared`);
   }
-  return Array.from({ length: moteCount }, () => new IsolatedCore(image, hal));
+  return Array.from({ length: moteCount }, () => [new IsolatedCore(image, hal), 0]);
 };

@@ -1,16 +1,16 @@
 import { Setting } from "../../firmware/abi/settings.js";
 import { RunError } from "../kernel/errors.js";
-import { type EventHandler, NS_PER_SECOND } from "../kernel/kernel.js";
+import { type EventHandler, type EventId, NS_PER_SECOND } from "../kernel/kernel.js";
 import { Random, RandomField } from "../kernel/random.js";
-import { FRAME_BUFFER_BYTES, Frame } from "../radio/frame.js";
+import { Frame } from "../radio/frame.js";
 import { dbmToAw } from "../radio/power.js";
 import type { RadioProfile } from "../radio/profile.js";
 import type { RadioOwners, Radios, RadioWorld } from "../radio/radios.js";
 import { Misuse } from "./abort.js";
 import type { Core, CoreMaker, Engine, HalImports } from "./core.js";
-import { Crystal, type CrystalModel } from "./crystal.js";
+import { type CrystalModel, Crystals } from "./crystals.js";
 import type { Image } from "./image.js";
-import { Mote } from "./mote.js";
+import { Memories } from "./memories.js";
 import { createHal } from "./platform.js";
 
 const INJECTED_DBM = -60;
@@ -46,12 +46,23 @@ export interface MoteOptions {
   readonly timestampJitterNs: number;
 }
 
+export interface Mote {
+  readonly address: number;
+  isPowered: boolean;
+  entropyDrawn: number;
+  config: Int32Array;
+}
+
 /** Runs every mote's firmware: the one place that calls into it. */
 export class Motes implements RadioOwners, EventHandler {
   readonly all: Mote[];
   readonly radios: Radios;
-  /** The mote whose firmware is running, or ran last. */
-  running: Mote;
+  readonly crystals: Crystals;
+  readonly memories: Memories;
+  /** The others follow by address. */
+  readonly firstAlarm: EventId;
+  /** The address of the mote whose firmware is running, or ran last. */
+  running = 0;
   handedOverStartNs = 0;
   private readonly stampPhases: RandomField;
 
@@ -61,37 +72,31 @@ export class Motes implements RadioOwners, EventHandler {
   ) {
     this.radios = options.profile.createRadios(world, this);
     this.stampPhases = new RandomField(options.seed, "stamp phases");
-    const crystals = new Random(options.seed, "crystals");
-    this.all = this.createCores().map(
-      (core, address) =>
-        new Mote(
-          address,
-          core,
-          new Crystal(options.crystal, crystals, options.clocks[address].driftPpm),
-          world.kernel.createEvent(this, address),
-        ),
-    );
-    this.running = this.all[0];
+    this.crystals = new Crystals(options.crystal, new Random(options.seed, "crystals"), options.clocks);
+    const config = new Int32Array(0);
+    this.all = options.images.map((_, address) => ({ address, isPowered: false, entropyDrawn: 0, config }));
+    [this.firstAlarm] = this.all.map(({ address }) => world.kernel.createEvent(this, address));
+    this.memories = new Memories(this.createCores());
   }
 
   /** Starts the firmware afresh. A mote that is running loses power first. */
   boot(address: number, config: Int32Array): void {
-    const mote = this.all[address];
+    const { cores, places, receiveWords } = this.memories;
     this.halt(address);
-    mote.isPowered = true;
-    mote.config = config;
-    mote.receiveWord = -1;
-    mote.core.reset(config);
+    this.all[address].isPowered = true;
+    this.all[address].config = config;
+    receiveWords[address] = -1;
+    cores[address].reset(places[address], config);
     this.world.trace.power.emit(address, true);
     this.radios.powerOn(address, config[Setting.Channel], config[Setting.PowerDbm], config[Setting.CcaDbm]);
-    this.start(mote);
+    this.start(address);
   }
 
   halt(address: number): void {
     const mote = this.all[address];
     if (!mote.isPowered) return;
     mote.isPowered = false;
-    this.world.kernel.cancel(mote.alarm);
+    this.world.kernel.cancel(this.firstAlarm + address);
     this.radios.powerOff(address);
     this.world.trace.power.emit(address, false);
   }
@@ -99,12 +104,11 @@ export class Motes implements RadioOwners, EventHandler {
   /** Calls an export that only looks. Undefined if the firmware has no such export. */
   read(address: number, name: string, values: readonly number[] = []): number | bigint | undefined {
     const interrupted = this.running;
-    const mote = this.all[address];
-    this.running = mote;
+    this.running = address;
     try {
-      return mote.core.read(name, values);
+      return this.memories.cores[address].read(this.memories.places[address], name, values);
     } catch (error) {
-      throw this.blame(mote, name, error);
+      throw this.blame(address, name, error);
     } finally {
       this.running = interrupted;
     }
@@ -112,8 +116,9 @@ export class Motes implements RadioOwners, EventHandler {
 
   /** Hands the firmware a frame that was never on the air. */
   inject(address: number, bytes: Uint8Array): void {
-    if (!this.all[address].isPowered || this.all[address].receiveWord < 0) return;
-    const frame = new Frame(address, new ArrayBuffer(FRAME_BUFFER_BYTES), 0);
+    if (!this.all[address].isPowered || this.memories.receiveWords[address] < 0) return;
+    const frame = new Frame();
+    frame.sender = address;
     frame.bytes.set(bytes);
     frame.length = bytes.length;
     frame.startNs = this.world.kernel.nowNs;
@@ -122,37 +127,36 @@ export class Motes implements RadioOwners, EventHandler {
   }
 
   onEvent(address: number): void {
-    const mote = this.all[address];
-    this.running = mote;
+    this.running = address;
     try {
-      mote.core.onAlarm();
+      this.memories.cores[address].onAlarm(this.memories.places[address]);
     } catch (error) {
-      throw this.blame(mote, "onAlarm", error);
+      throw this.blame(address, "onAlarm", error);
     }
   }
 
   onReceive(address: number, frame: Frame): void {
-    const mote = this.all[address];
-    const { core, receiveWord } = mote;
+    const { cores, places, receiveWords } = this.memories;
+    const core = cores[address];
+    const receiveWord = receiveWords[address];
     const { words } = core;
     const source = frame.words;
     for (let index = (frame.length - 1) >> 2; index >= 0; index--) words[receiveWord + index] = source[index];
-    this.running = mote;
+    this.running = address;
     this.handedOverStartNs = frame.startNs;
     try {
-      core.onReceive(frame.length);
+      core.onReceive(places[address], frame.length);
     } catch (error) {
-      throw this.blame(mote, "onReceive", error);
+      throw this.blame(address, "onReceive", error);
     }
   }
 
   onSendDone(address: number, acked: boolean): void {
-    const mote = this.all[address];
-    this.running = mote;
+    this.running = address;
     try {
-      mote.core.onSendDone(acked ? 1 : 0);
+      this.memories.cores[address].onSendDone(this.memories.places[address], acked ? 1 : 0);
     } catch (error) {
-      throw this.blame(mote, "onSendDone", error);
+      throw this.blame(address, "onSendDone", error);
     }
   }
 
@@ -160,15 +164,15 @@ export class Motes implements RadioOwners, EventHandler {
   counterAtFrameStart(address: number): number {
     const { nowNs } = this.world.kernel;
     const shiftTicks = this.stampPhases.int32(address, nowNs | 0) / 2 ** 32;
-    return this.all[address].crystal.ticksAt(nowNs + (shiftTicks * NS_PER_SECOND) / this.options.crystal.tickHz) | 0;
+    return this.crystals.ticksAt(address, nowNs + (shiftTicks * NS_PER_SECOND) / this.options.crystal.tickHz) | 0;
   }
 
-  protected start(mote: Mote): void {
-    this.running = mote;
+  protected start(address: number): void {
+    this.running = address;
     try {
-      mote.core.boot();
+      this.memories.cores[address].boot(this.memories.places[address]);
     } catch (error) {
-      throw this.blame(mote, "onBoot", error);
+      throw this.blame(address, "onBoot", error);
     }
   }
 
@@ -176,26 +180,22 @@ export class Motes implements RadioOwners, EventHandler {
     return createHal(this, this.options);
   }
 
-  private createCores(): Core[] {
+  private createCores(): [Core, place: number][] {
     const { images, engine, tethered } = this.options;
     const hal = this.createHal();
     const counts = new Map<Image, number>();
     for (const image of images) counts.set(image, (counts.get(image) ?? 0) + 1);
-    const cores = new Map([...counts].map(([image, count]) => [image, engine(image, count, hal).values()]));
-    return images.map(
-      (image, address) => tethered.get(address)?.(image, hal) ?? (cores.get(image)?.next().value as Core),
-    );
+    const seats = new Map([...counts].map(([image, count]) => [image, engine(image, count, hal).values()]));
+    return images.map((image, address) => {
+      const chip = tethered.get(address)?.(image, hal);
+      return chip === undefined ? (seats.get(image)?.next().value as [Core, number]) : [chip, 0];
+    });
   }
 
   /** Errors that are not the firmware's, such as a listener's, pass through as they are. */
-  private blame(mote: Mote, handler: string, error: unknown): unknown {
-    const reason = error instanceof Misuse ? error.message : mote.core.explain(error);
+  private blame(address: number, handler: string, error: unknown): unknown {
+    const reason = error instanceof Misuse ? error.message : this.memories.cores[address].explain(error);
     if (reason === undefined) return error;
-    return new FirmwareFault(
-      this.options.labels[mote.address],
-      this.world.kernel.nowNs / NS_PER_SECOND,
-      handler,
-      reason,
-    );
+    return new FirmwareFault(this.options.labels[address], this.world.kernel.nowNs / NS_PER_SECOND, handler, reason);
   }
 }

@@ -6,7 +6,6 @@ import { type EventId, NS_PER_SECOND } from "../kernel/kernel.js";
 import type { Frame } from "../radio/frame.js";
 import type { RadioWorld } from "../radio/radios.js";
 import type { HalImports } from "./core.js";
-import type { Mote } from "./mote.js";
 import { type MoteOptions, Motes } from "./motes.js";
 import { PAUSE_IMPORT, PAUSE_STACK_BYTES } from "./processor.js";
 
@@ -58,7 +57,7 @@ export class TimedMotes extends Motes {
     private readonly operationsPerSecond: number,
   ) {
     super(world, options);
-    const resumer = { onEvent: (address: number): void => this.resume(this.all[address]) };
+    const resumer = { onEvent: (address: number): void => this.resume(address) };
     this.processors = this.all.map(({ address }) => new Processor(world.kernel.createEvent(resumer, address)));
     this.operationsBy = new Float64Array(this.all.length);
   }
@@ -75,11 +74,11 @@ export class TimedMotes extends Motes {
   override read(address: number, name: string, values: readonly number[] = []): number | bigint | undefined {
     const { jobs, leadTicks } = this.processors[address];
     if (name !== "networkTicks" || jobs.length === 0) return this.look(address, name, values);
-    return Number.isNaN(leadTicks) ? -1 : leadTicks + this.all[address].crystal.ticksAt(this.world.kernel.nowNs);
+    return Number.isNaN(leadTicks) ? -1 : leadTicks + this.crystals.ticksAt(address, this.world.kernel.nowNs);
   }
 
   override onEvent(address: number): void {
-    this.submit(this.all[address], { handler: "onAlarm" });
+    this.submit(address, { handler: "onAlarm" });
   }
 
   override onReceive(address: number, { sender, length, words, startNs }: Frame): void {
@@ -87,16 +86,16 @@ export class TimedMotes extends Motes {
     if (waiting.length >= WAITING_FRAMES) return;
     this.processors[sender].framesInHand++;
     const frame = { sender, words: words.slice(0, (length + 3) >> 2), startNs, powerAw: this.radios.handedOverAw };
-    this.submit(this.all[address], { handler: "onReceive", argument: length, ...frame });
+    this.submit(address, { handler: "onReceive", argument: length, ...frame });
   }
 
   override onSendDone(address: number, acked: boolean): void {
-    this.submit(this.all[address], { handler: "onSendDone", argument: Number(acked) });
+    this.submit(address, { handler: "onSendDone", argument: Number(acked) });
   }
 
-  protected override start(mote: Mote): void {
-    this.processors[mote.address].jobs = [{ handler: "_start" }, { handler: "onBoot" }];
-    this.work(mote, Mode.Running);
+  protected override start(address: number): void {
+    this.processors[address].jobs = [{ handler: "_start" }, { handler: "onBoot" }];
+    this.work(address, Mode.Running);
   }
 
   protected override createHal(): HalImports {
@@ -106,14 +105,14 @@ export class TimedMotes extends Motes {
       [PAUSE_IMPORT]: (operations) => this.pause(operations),
       trace: (event, first, second): void => {
         // The ledger must hear of the receiver's copy before the sender lets go of its own, or it would count a loss.
-        const { framesInHand, heldReports } = this.processors[this.running.address];
+        const { framesInHand, heldReports } = this.processors[this.running];
         const letsGo = event === TraceEvent.PacketPassedOn || event === TraceEvent.PacketLinkLoss;
         if (letsGo && framesInHand > 0) heldReports.push([event, first, second]);
         else hal.trace(event, first, second);
       },
       alarmSet: (tick): void => {
         // An alarm that rang meanwhile is replaced too.
-        const processor = this.processors[this.running.address];
+        const processor = this.processors[this.running];
         processor.jobs = processor.jobs.filter((job, place) => place === 0 || job.handler !== "onAlarm");
         hal.alarmSet(tick);
       },
@@ -128,31 +127,33 @@ export class TimedMotes extends Motes {
     return value;
   }
 
-  private submit(mote: Mote, job: Job): void {
-    if (this.processors[mote.address].jobs.push(job) === 1) this.work(mote, Mode.Running);
+  private submit(address: number, job: Job): void {
+    if (this.processors[address].jobs.push(job) === 1) this.work(address, Mode.Running);
   }
 
   /** Runs jobs until one pauses. */
-  private work(mote: Mote, firstMode: Mode): void {
-    const processor = this.processors[mote.address];
+  private work(address: number, firstMode: Mode): void {
+    const processor = this.processors[address];
     for (let mode = firstMode; processor.jobs.length > 0; mode = Mode.Running) {
       const [job] = processor.jobs;
-      if (mode === Mode.Running) this.begin(mote, job);
+      if (mode === Mode.Running) this.begin(address, job);
       if (job.handler === "onReceive") [this.handedOverStartNs, this.radios.handedOverAw] = [job.startNs, job.powerAw];
       this.mode = mode;
-      super.read(mote.address, job.handler, "argument" in job ? [job.argument] : []);
+      super.read(address, job.handler, "argument" in job ? [job.argument] : []);
       const hasPaused = this.mode === Mode.Unwinding;
       this.mode = Mode.Looking;
-      if (hasPaused) return void mote.core.read("asyncify_stop_unwind", []);
+      if (hasPaused) return void super.read(address, "asyncify_stop_unwind");
       this.finish(processor.jobs.shift() as Job);
     }
   }
 
-  private begin({ address, core, crystal, receiveWord }: Mote, job: Job): void {
+  private begin(address: number, job: Job): void {
     const isBooting = job.handler === "_start" || job.handler === "onBoot";
     const ticks = isBooting ? -1 : Number(this.look(address, "networkTicks") ?? -1);
-    this.processors[address].leadTicks = ticks < 0 ? Number.NaN : ticks - crystal.ticksAt(this.world.kernel.nowNs);
-    if (job.handler === "onReceive") core.words.set(job.words, receiveWord);
+    this.processors[address].leadTicks =
+      ticks < 0 ? Number.NaN : ticks - this.crystals.ticksAt(address, this.world.kernel.nowNs);
+    if (job.handler === "onReceive")
+      this.memories.cores[address].words.set(job.words, this.memories.receiveWords[address]);
   }
 
   private finish(job: Job): void {
@@ -162,17 +163,17 @@ export class TimedMotes extends Motes {
   }
 
   private pause(operations: number): void {
-    const { address, core } = this.running;
+    const address = this.running;
     if (this.mode === Mode.Rewinding) {
-      core.read("asyncify_stop_rewind", []);
+      super.read(address, "asyncify_stop_rewind");
       this.mode = Mode.Running;
     } else if (this.mode === Mode.Running && operations > 0) {
       const { kernel } = this.world;
       const processor = this.processors[address];
-      const stack = core.memoryBytes - PAUSE_STACK_BYTES;
-      core.words[(core.base + stack) >> 2] = stack + 8;
-      core.words[((core.base + stack) >> 2) + 1] = core.memoryBytes;
-      core.read("asyncify_start_unwind", [stack]);
+      const { words, memoryBytes } = this.memories.cores[address];
+      const stack = memoryBytes - PAUSE_STACK_BYTES;
+      words.set([stack + 8, memoryBytes], this.memories.wordIndexOf(address, stack, PAUSE_STACK_BYTES, "pause"));
+      super.read(address, "asyncify_start_unwind", [stack]);
       this.mode = Mode.Unwinding;
       this.operationsBy[address] += operations;
       processor.pausedAtNs = kernel.nowNs;
@@ -187,9 +188,9 @@ export class TimedMotes extends Motes {
     this.world.trace.worked.emit(address, this.world.kernel.nowNs - this.processors[address].pausedAtNs);
   }
 
-  private resume(mote: Mote): void {
-    this.endPause(mote.address);
-    mote.core.read("asyncify_start_rewind", [mote.core.memoryBytes - PAUSE_STACK_BYTES]);
-    this.work(mote, Mode.Rewinding);
+  private resume(address: number): void {
+    this.endPause(address);
+    super.read(address, "asyncify_start_rewind", [this.memories.cores[address].memoryBytes - PAUSE_STACK_BYTES]);
+    this.work(address, Mode.Rewinding);
   }
 }

@@ -34,8 +34,9 @@ export function dataFrameBytes(
 
 /** A radio's outgoing frame, with the few fields that the chip itself reads. */
 export class Frame implements AirFrame {
-  readonly bytes: Uint8Array;
-  readonly words: Int32Array;
+  readonly bytes = new Uint8Array(FRAME_BUFFER_BYTES);
+  readonly words = new Int32Array(this.bytes.buffer);
+  sender = 0;
   channel = 0;
   powerDbm = 0;
   startNs = 0;
@@ -45,15 +46,6 @@ export class Frame implements AirFrame {
   /** A frame without a short destination passes every address filter, like a broadcast. */
   destination: number = Interface.BroadcastAddress;
   stampOffset = 0;
-
-  constructor(
-    readonly sender: number,
-    buffer: ArrayBuffer,
-    byteOffset: number,
-  ) {
-    this.bytes = new Uint8Array(buffer, byteOffset, FRAME_BUFFER_BYTES);
-    this.words = new Int32Array(buffer, byteOffset, FRAME_BUFFER_BYTES / 4);
-  }
 
   load(source: Int32Array, firstWord: number, length: number, stampOffset = 0): void {
     const { bytes, words } = this;

@@ -159,7 +159,7 @@ class Ieee802154Radios extends Radios {
       this.acked[node] = 1;
       this.enter(node, AWAITING_ACK, 0);
     } else if (frame.wantsAck) {
-      this.frames[node].loadAck(frame.sequenceNumber);
+      this.borrowFrame(node).loadAck(frame.sequenceNumber);
       this.goDeaf(node);
       this.enter(node, TURNING_TO_ACK, TURNAROUND_NS);
     }

@@ -3,7 +3,7 @@ import type { EventHandler, EventId, Kernel } from "../kernel/kernel.js";
 import type { Random } from "../kernel/random.js";
 import { RadioState, type Trace } from "../kernel/trace.js";
 import { FIRST_CHANNEL, LAST_CHANNEL } from "../topology/layout.js";
-import { FRAME_BUFFER_BYTES, Frame, MIN_FRAME_BYTES } from "./frame.js";
+import { Frame, MIN_FRAME_BYTES } from "./frame.js";
 import type { Medium } from "./medium.js";
 import type { Noise } from "./noise.js";
 import { dbmToAw } from "./power.js";
@@ -50,6 +50,7 @@ export abstract class Radios implements EventHandler {
   protected readonly coins: Random;
   protected readonly phase: Uint8Array;
   protected readonly channel: Uint8Array;
+  /** Of the radios that are busy. */
   protected readonly frames: Frame[];
   protected readonly acked: Uint8Array;
   /** The sender of the frame that a radio is following, or `NOBODY`; and that frame's power. */
@@ -58,6 +59,9 @@ export abstract class Radios implements EventHandler {
   /** Those that got the frame that just ended. Filled by the profile, emptied by `handOver`. */
   protected readonly receivers: Uint16Array;
   private readonly filterAddress: Int32Array;
+  // Frames are lent, the latest returned first, so that a large network keeps only a few in the cache.
+  private readonly spareFrames: Frame[] = [];
+  private readonly powerDbm: Int8Array;
   private readonly powerAw: Float64Array;
   private readonly ccaAw: Float64Array;
   private readonly sleepWhenDone: Uint8Array;
@@ -73,11 +77,7 @@ export abstract class Radios implements EventHandler {
     this.noise = world.noise;
     this.coins = world.coins;
     const nodeCount = world.medium.listeningOn.length;
-    const frameStore = new ArrayBuffer(nodeCount * FRAME_BUFFER_BYTES);
-    this.frames = Array.from(
-      { length: nodeCount },
-      (_, node) => new Frame(node, frameStore, node * FRAME_BUFFER_BYTES),
-    );
+    this.frames = Array<Frame>(nodeCount).fill(new Frame());
     this.firstEvent = this.frames.map((_, node) => world.kernel.createEvent(this, node))[0];
     this.phase = new Uint8Array(nodeCount);
     this.channel = new Uint8Array(nodeCount);
@@ -87,6 +87,7 @@ export abstract class Radios implements EventHandler {
     this.lockedAw = new Float64Array(nodeCount);
     this.receivers = new Uint16Array(nodeCount);
     this.filterAddress = new Int32Array(nodeCount);
+    this.powerDbm = new Int8Array(nodeCount);
     this.powerAw = new Float64Array(nodeCount);
     this.ccaAw = new Float64Array(nodeCount);
     this.sleepWhenDone = new Uint8Array(nodeCount);
@@ -130,7 +131,7 @@ export abstract class Radios implements EventHandler {
     if (powerDbm < MIN_POWER_DBM || powerDbm > MAX_POWER_DBM) return RadioStatus.BadArgument;
     if (this.phase[node] >= Phase.FirstBusy) return RadioStatus.Busy;
     this.channel[node] = channel;
-    this.frames[node].powerDbm = powerDbm;
+    this.powerDbm[node] = powerDbm;
     this.powerAw[node] = dbmToAw(powerDbm);
     this.ccaAw[node] = dbmToAw(ccaDbm);
     this.goDeaf(node);
@@ -163,7 +164,7 @@ export abstract class Radios implements EventHandler {
     if (stampOffset < 0 || (stampOffset > 0 && stampOffset + 4 > length)) return RadioStatus.BadArgument;
     if (this.phase[node] !== Phase.Listen)
       return this.phase[node] >= Phase.FirstBusy ? RadioStatus.Busy : RadioStatus.Asleep;
-    this.frames[node].load(source, firstWord, length, stampOffset);
+    this.borrowFrame(node).load(source, firstWord, length, stampOffset);
     this.acked[node] = 0;
     this.goDeaf(node);
     this.startSending(node);
@@ -178,6 +179,14 @@ export abstract class Radios implements EventHandler {
     }
     this.medium.end(sender);
     this.handOver(this.frames[sender], 0);
+  }
+
+  /** Until it is idle again. */
+  protected borrowFrame(node: number): Frame {
+    const frame = this.spareFrames.pop() ?? new Frame();
+    frame.sender = node;
+    this.frames[node] = frame;
+    return frame;
   }
 
   protected enter(node: number, phase: number, durationNs: number): void {
@@ -213,6 +222,7 @@ export abstract class Radios implements EventHandler {
     const frame = this.frames[sender];
     frame.startNs = this.kernel.nowNs;
     frame.channel = this.channel[sender];
+    frame.powerDbm = this.powerDbm[sender];
     if (frame.stampOffset !== 0) frame.addToStamp(this.owners.counterAtFrameStart(sender));
     this.trace.radioState.emit(sender, RadioState.Send);
     this.trace.frameStart.emit(frame);
@@ -245,6 +255,7 @@ export abstract class Radios implements EventHandler {
 
   /** Back to listening, or to the sleep that was asked for meanwhile. */
   protected becomeIdle(node: number): void {
+    this.spareFrames.push(this.frames[node]);
     this.phase[node] = Phase.Listen;
     this.startHearing(node);
     if (this.sleepWhenDone[node] === 0) return;

@@ -115,7 +115,9 @@ describe("ftsp", () => {
   test("with none, the error is what the crystals' drifts add up to", async () => {
     const world = await worldOf({ topology: lineFile(2), sync: "none", packets: 1, rounds: 50 });
     runToEnd(world);
-    const [a, b] = world.motes.all.map(({ crystal }) => crystal.ticksAt(5e12) - crystal.ticksAt(0));
+    const [a, b] = [0, 1].map(
+      (node) => world.motes.crystals.ticksAt(node, 5e12) - world.motes.crystals.ticksAt(node, 0),
+    );
     expect(world.metrics.syncError.meanUs() / Math.abs(a - b)).toBeCloseTo(1, 2);
   });
 

@@ -19,13 +19,16 @@ export class CrystalTime implements NetworkTime {
   ) {}
 
   ticksAt(node: number): number {
-    const { crystal } = this.motes.all[this.timekeeperOf(node)];
-    return crystal.ticksAt(this.motes.world.kernel.nowNs) - crystal.ticksAt(0);
+    const [{ crystals, world }, keeper] = [this.motes, this.timekeeperOf(node)];
+    return crystals.ticksAt(keeper, world.kernel.nowNs) - crystals.ticksAt(keeper, 0);
   }
 
   await(ticks: number, nodes: readonly number[], onEstimate: (timeNs: number) => void, action?: () => void): void {
-    const crystals = [...new Set(nodes.map(this.timekeeperOf))].map((node) => this.motes.all[node].crystal);
-    const timeNs = crystals.reduce((last, crystal) => Math.max(last, crystal.timeOfNs(crystal.ticksAt(0) + ticks)), 0);
+    const { crystals } = this.motes;
+    const timeNs = [...new Set(nodes.map(this.timekeeperOf))].reduce(
+      (last, keeper) => Math.max(last, crystals.timeOfNs(keeper, crystals.ticksAt(keeper, 0) + ticks)),
+      0,
+    );
     onEstimate(timeNs);
     if (action !== undefined) this.motes.world.kernel.at(timeNs, action);
   }

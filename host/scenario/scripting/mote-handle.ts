@@ -110,9 +110,10 @@ export class MoteHandle {
   /** A copy of the mote's memory from an address, or from the one that an export holds. */
   readBytes(from: string | number, length: number): Uint8Array {
     this.checkIsOn();
-    const { words, base, memoryBytes } = this.world.motes.all[this.address].core;
+    const { memories } = this.world.motes;
+    const { memoryBytes } = memories.cores[this.address];
     const start = checkWithin("the address", typeof from === "string" ? Number(this.read(from)) : from, 0, memoryBytes);
-    return new Uint8Array(words.buffer, base + start, checkWithin("length", length, 0, memoryBytes - start)).slice();
+    return memories.copyOf(this.address, start, checkWithin("length", length, 0, memoryBytes - start), "readBytes");
   }
 
   /** Hears what the firmware gives to `log`. */

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { FirmwareFault } from "../../../host/index.js";
 import { Random } from "../../../host/kernel/random.js";
-import { Crystal } from "../../../host/mote/crystal.js";
+import { Crystals } from "../../../host/mote/crystals.js";
 import { fileWith, motesim, scratchPath } from "../../support/files.js";
 import { buildFixture, lineFile, quietRun, runToEnd, worldOf } from "../../support/worlds.js";
 
@@ -44,8 +44,9 @@ describe("faulty firmware", async () => {
     async (payload, cause) => {
       const world = await worldOf({ ...base, payload });
       world.kernel.runUntil(0.9e9);
-      const memoryOf = ({ core }) => core.words.slice((core.base >> 2) + 64, (core.base + core.memoryBytes) >> 2);
-      const others = [world.motes.all[0], world.motes.all[2]];
+      const { memories } = world.motes;
+      const memoryOf = (node) => memories.copyOf(node, 256, memories.cores[node].memoryBytes - 256, "test");
+      const others = [0, 2];
       const before = others.map(memoryOf);
       const fault = await (async () => runToEnd(world))().catch((error) => error);
       expect(fault).toBeInstanceOf(FirmwareFault);
@@ -115,12 +116,12 @@ test("a crystal's time of a tick is the moment that it gets there, to the end of
   });
   fc.assert(
     fc.property(models, fc.nat(), fc.nat(8.9e6), (model, seed, seconds) => {
-      const crystal = new Crystal(model, new Random(seed, "test"));
-      const tick = crystal.ticksAt(seconds * 1e9) + 1;
-      expect(crystal.ticksAt(crystal.timeOfNs(tick))).toBe(tick);
-      expect(crystal.ticksAt(crystal.timeOfNs(tick) - 200)).toBe(tick - 1);
+      const crystals = new Crystals(model, new Random(seed, "test"), [{}]);
+      const tick = crystals.ticksAt(0, seconds * 1e9) + 1;
+      expect(crystals.ticksAt(0, crystals.timeOfNs(0, tick))).toBe(tick);
+      expect(crystals.ticksAt(0, crystals.timeOfNs(0, tick) - 200)).toBe(tick - 1);
       const ppmBound = model.driftPpm + model.wanderPpm;
-      expect(Math.abs(tick - crystal.ticksAt(0) - seconds * model.tickHz)).toBeLessThanOrEqual(
+      expect(Math.abs(tick - crystals.ticksAt(0, 0) - seconds * model.tickHz)).toBeLessThanOrEqual(
         seconds * model.tickHz * ppmBound * 1e-6 + 2,
       );
     }),

@@ -37,7 +37,7 @@ test("changing the scheduler or the load leaves the layout and the wake slots al
     world.kernel.runUntil(0);
     return [
       world.network.links.gain,
-      world.motes.all.map((mote) => [mote.config[Setting.WakeSlot], mote.crystal.ticksAt(1e12)]),
+      world.motes.all.map((mote) => [mote.config[Setting.WakeSlot], world.motes.crystals.ticksAt(mote.address, 1e12)]),
     ];
   };
   expect(await describe({ scheduler: "bst", packets: 3 })).toEqual(await describe({ traffic: "walk", sync: "none" }));
