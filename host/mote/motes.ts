@@ -81,12 +81,12 @@ export class Motes implements RadioOwners, EventHandler {
 
   /** Starts the firmware afresh. A mote that is running loses power first. */
   boot(address: number, config: Int32Array): void {
-    const { cores, places, receiveWords } = this.memories;
+    const { places, receiveWords } = this.memories;
     this.halt(address);
     this.all[address].isPowered = true;
     this.all[address].config = config;
     receiveWords[address] = -1;
-    cores[address].reset(places[address], config);
+    this.memories.coreOf(address).reset(places[address], config);
     this.world.trace.power.emit(address, true);
     this.radios.powerOn(address, config[Setting.Channel], config[Setting.PowerDbm], config[Setting.CcaDbm]);
     this.start(address);
@@ -106,7 +106,7 @@ export class Motes implements RadioOwners, EventHandler {
     const interrupted = this.running;
     this.running = address;
     try {
-      return this.memories.cores[address].read(this.memories.places[address], name, values);
+      return this.memories.coreOf(address).read(this.memories.places[address], name, values);
     } catch (error) {
       throw this.blame(address, name, error);
     } finally {
@@ -129,15 +129,15 @@ export class Motes implements RadioOwners, EventHandler {
   onEvent(address: number): void {
     this.running = address;
     try {
-      this.memories.cores[address].onAlarm(this.memories.places[address]);
+      this.memories.coreOf(address).onAlarm(this.memories.places[address]);
     } catch (error) {
       throw this.blame(address, "onAlarm", error);
     }
   }
 
   onReceive(address: number, frame: Frame): void {
-    const { cores, places, receiveWords } = this.memories;
-    const core = cores[address];
+    const { places, receiveWords } = this.memories;
+    const core = this.memories.coreOf(address);
     const receiveWord = receiveWords[address];
     const { words } = core;
     const source = frame.words;
@@ -154,7 +154,7 @@ export class Motes implements RadioOwners, EventHandler {
   onSendDone(address: number, acked: boolean): void {
     this.running = address;
     try {
-      this.memories.cores[address].onSendDone(this.memories.places[address], acked ? 1 : 0);
+      this.memories.coreOf(address).onSendDone(this.memories.places[address], acked ? 1 : 0);
     } catch (error) {
       throw this.blame(address, "onSendDone", error);
     }
@@ -170,7 +170,7 @@ export class Motes implements RadioOwners, EventHandler {
   protected start(address: number): void {
     this.running = address;
     try {
-      this.memories.cores[address].boot(this.memories.places[address]);
+      this.memories.coreOf(address).boot(this.memories.places[address]);
     } catch (error) {
       throw this.blame(address, "onBoot", error);
     }
@@ -194,7 +194,7 @@ export class Motes implements RadioOwners, EventHandler {
 
   /** Errors that are not the firmware's, such as a listener's, pass through as they are. */
   private blame(address: number, handler: string, error: unknown): unknown {
-    const reason = error instanceof Misuse ? error.message : this.memories.cores[address].explain(error);
+    const reason = error instanceof Misuse ? error.message : this.memories.coreOf(address).explain(error);
     if (reason === undefined) return error;
     return new FirmwareFault(this.options.labels[address], this.world.kernel.nowNs / NS_PER_SECOND, handler, reason);
   }

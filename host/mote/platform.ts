@@ -62,7 +62,7 @@ export function createHal(
     radioSend(frame, length, stampOffset) {
       const { running, memories } = motes;
       const firstWord = memories.wordIndexOf(running, frame, length, "radioSend");
-      return radios.send(running, memories.cores[running].words, firstWord, length, stampOffset);
+      return radios.send(running, memories.coreOf(running).words, firstWord, length, stampOffset);
     },
     radioReceivedTick() {
       const { running, handedOverStartNs: startNs } = motes;

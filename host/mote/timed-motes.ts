@@ -153,7 +153,7 @@ export class TimedMotes extends Motes {
     this.processors[address].leadTicks =
       ticks < 0 ? Number.NaN : ticks - this.crystals.ticksAt(address, this.world.kernel.nowNs);
     if (job.handler === "onReceive")
-      this.memories.cores[address].words.set(job.words, this.memories.receiveWords[address]);
+      this.memories.coreOf(address).words.set(job.words, this.memories.receiveWords[address]);
   }
 
   private finish(job: Job): void {
@@ -170,7 +170,7 @@ export class TimedMotes extends Motes {
     } else if (this.mode === Mode.Running && operations > 0) {
       const { kernel } = this.world;
       const processor = this.processors[address];
-      const { words, memoryBytes } = this.memories.cores[address];
+      const { words, memoryBytes } = this.memories.coreOf(address);
       const stack = memoryBytes - PAUSE_STACK_BYTES;
       words.set([stack + 8, memoryBytes], this.memories.wordIndexOf(address, stack, PAUSE_STACK_BYTES, "pause"));
       super.read(address, "asyncify_start_unwind", [stack]);
@@ -190,7 +190,7 @@ export class TimedMotes extends Motes {
 
   private resume(address: number): void {
     this.endPause(address);
-    super.read(address, "asyncify_start_rewind", [this.memories.cores[address].memoryBytes - PAUSE_STACK_BYTES]);
+    super.read(address, "asyncify_start_rewind", [this.memories.coreOf(address).memoryBytes - PAUSE_STACK_BYTES]);
     this.work(address, Mode.Rewinding);
   }
 }

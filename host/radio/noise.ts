@@ -17,13 +17,16 @@ export interface Noise {
 
 export class ConstantNoise implements Noise {
   private readonly floorAw: Float64Array;
+  /** 0 where all nodes have one floor, which spares a large network a cache miss for each. */
+  private readonly nodeMask: number;
 
   constructor(floorDbm: Float64Array) {
     this.floorAw = floorDbm.map(dbmToAw);
+    this.nodeMask = floorDbm.every((dbm) => dbm === floorDbm[0]) ? 0 : -1;
   }
 
   levelAw(node: number): number {
-    return this.floorAw[node];
+    return this.floorAw[node & this.nodeMask];
   }
 
   nextChangeNs(): number {

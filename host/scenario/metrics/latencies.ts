@@ -1,17 +1,23 @@
+import { LIMITS } from "../../kernel/limits.js";
+
 const SHORTEST_S = 1e-6;
 // Each bucket is 0.1% wider than the one before.
 const BUCKETS_PER_E_FOLD = 1000;
+
+const bucketOf = (seconds: number): number =>
+  Math.round(Math.log(Math.max(seconds, SHORTEST_S)) * BUCKETS_PER_E_FOLD) | 0;
+const FIRST_BUCKET = bucketOf(0);
 
 /** Latencies in buckets, so that memory stays flat however many packets arrive. */
 export class Latencies {
   count = 0;
   sumS = 0;
-  private readonly countByBucket = new Map<number, number>();
+  // With room for clocks that run fast.
+  private readonly counts = new Float64Array(bucketOf(2 * LIMITS.runSeconds) - FIRST_BUCKET);
   private longestS = 0;
 
   add(latencyS: number): void {
-    const bucket = Math.round(Math.log(Math.max(latencyS, SHORTEST_S)) * BUCKETS_PER_E_FOLD) | 0;
-    this.countByBucket.set(bucket, (this.countByBucket.get(bucket) ?? 0) + 1);
+    this.counts[bucketOf(latencyS) - FIRST_BUCKET]++;
     this.longestS = Math.max(this.longestS, latencyS);
     this.count++;
     this.sumS += latencyS;
@@ -20,8 +26,8 @@ export class Latencies {
   /** By nearest rank, to four figures. Null if nothing arrived. */
   percentileS(percent: number): number | null {
     let remaining = Math.ceil((percent / 100) * this.count);
-    for (const [bucket, count] of [...this.countByBucket].sort(([a], [b]) => a - b)) {
-      remaining -= count;
+    for (let bucket = FIRST_BUCKET; remaining > 0 && bucket < FIRST_BUCKET + this.counts.length; bucket++) {
+      remaining -= this.counts[bucket - FIRST_BUCKET];
       if (remaining <= 0) return Number(Math.min(this.longestS, Math.exp(bucket / BUCKETS_PER_E_FOLD)).toPrecision(4));
     }
     return null;

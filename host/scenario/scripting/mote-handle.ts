@@ -111,7 +111,7 @@ export class MoteHandle {
   readBytes(from: string | number, length: number): Uint8Array {
     this.checkIsOn();
     const { memories } = this.world.motes;
-    const { memoryBytes } = memories.cores[this.address];
+    const { memoryBytes } = memories.coreOf(this.address);
     const start = checkWithin("the address", typeof from === "string" ? Number(this.read(from)) : from, 0, memoryBytes);
     return memories.copyOf(this.address, start, checkWithin("length", length, 0, memoryBytes - start), "readBytes");
   }

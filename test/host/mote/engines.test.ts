@@ -45,7 +45,7 @@ describe("faulty firmware", async () => {
       const world = await worldOf({ ...base, payload });
       world.kernel.runUntil(0.9e9);
       const { memories } = world.motes;
-      const memoryOf = (node) => memories.copyOf(node, 256, memories.cores[node].memoryBytes - 256, "test");
+      const memoryOf = (node) => memories.copyOf(node, 256, memories.coreOf(node).memoryBytes - 256, "test");
       const others = [0, 2];
       const before = others.map(memoryOf);
       const fault = await (async () => runToEnd(world))().catch((error) => error);
