@@ -33,7 +33,7 @@ for (const name of wanted.length > 0 ? wanted : readdirSync(RESULTS)) {
   console.log(`\n${name}`);
   if (!hasItsFiles(folder)) continue;
   const sweep = ["sweep", join(folder, "experiment.yaml"), "--out", folder, "--force"];
-  const { status } = spawnSync(process.execPath, [join(ROOT, "dist", "host", "cli", "main.js"), ...sweep], {
+  const { status } = spawnSync(process.execPath, [join(ROOT, "dist", "bundle", "cli.js"), ...sweep], {
     stdio: "inherit",
   });
   if (status !== 0) process.exit(1);

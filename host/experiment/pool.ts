@@ -14,7 +14,7 @@ export function checkJobs(jobs: number = availableParallelism()): number {
 /** Worker threads, each of which keeps its compiled firmware and parsed files from run to run. */
 export function threadPool(bundle: Bundle, threads: number): Executor {
   const pool = new Piscina<number, Outcome>({
-    filename: join(PACKAGE_ROOT, "dist", "host", "experiment", "thread.js"),
+    filename: join(PACKAGE_ROOT, "dist", "bundle", "thread.js"),
     minThreads: threads,
     maxThreads: threads,
     workerData: bundle,

@@ -52,4 +52,4 @@ if ((await buildDigest().catch(() => "")) !== digest) {
   await writeWhole(join(PREBUILT_DIRECTORY, BUILD_DIGEST_FILE), digest);
 }
 // The compiler does not mark the command as a program, and `npx motesim` in a checkout needs that.
-await chmod(join(PACKAGE_ROOT, "dist", "host", "cli", "main.js"), 0o755);
+await chmod(join(PACKAGE_ROOT, "dist", "bundle", "cli.js"), 0o755);

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import envPaths from "env-paths";
+
 import { PREBUILT_DIRECTORY } from "./paths.js";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -30,6 +30,7 @@ export async function storedModule(fileName: string, make: () => Promise<Bytes>)
   const prebuilt = await readFile(join(PREBUILT_DIRECTORY, fileName)).catch(() => undefined);
   if (prebuilt !== undefined) return prebuilt;
 
+  const { default: envPaths } = await import("env-paths");
   const cachePath = join(envPaths("motesim", { suffix: "" }).cache, await buildDigest(), fileName);
   const cached = await readFile(cachePath).catch(() => undefined);
   if (cached !== undefined && WebAssembly.validate(cached)) return cached;

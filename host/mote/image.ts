@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Interface } from "../../firmware/abi/interface.js";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";

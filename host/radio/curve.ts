@@ -2,23 +2,29 @@ const POINTS = 2048;
 
 /** A function too slow for the hot path, tabulated between two ends and taken as flat beyond them. */
 export class Curve {
-  private readonly values: Float64Array;
+  /** NaN until first needed: a small run needs few. */
+  private readonly values: Float64Array = new Float64Array(POINTS + 1).fill(Number.NaN);
   private readonly pointsPerUnit: number;
 
   constructor(
     private readonly low: number,
     high: number,
-    exact: (at: number) => number,
+    private readonly exact: (at: number) => number,
   ) {
     this.pointsPerUnit = POINTS / (high - low);
-    this.values = Float64Array.from({ length: POINTS + 1 }, (_, point) => exact(low + point / this.pointsPerUnit));
   }
 
   at(where: number): number {
     const place = (where - this.low) * this.pointsPerUnit;
-    if (!(place > 0)) return this.values[0];
-    if (place >= POINTS) return this.values[POINTS];
+    if (!(place > 0)) return this.valueAt(0);
+    if (place >= POINTS) return this.valueAt(POINTS);
     const point = place | 0;
-    return this.values[point] + (place - point) * (this.values[point + 1] - this.values[point]);
+    const before = this.valueAt(point);
+    return before + (place - point) * (this.valueAt(point + 1) - before);
+  }
+
+  private valueAt(point: number): number {
+    if (Number.isNaN(this.values[point])) this.values[point] = this.exact(this.low + point / this.pointsPerUnit);
+    return this.values[point];
   }
 }

@@ -4,11 +4,11 @@ import { Kernel } from "../kernel/kernel.js";
 import { Random } from "../kernel/random.js";
 import { Trace } from "../kernel/trace.js";
 import { Batteries } from "../mote/batteries.js";
-import type { Engine } from "../mote/core.js";
+
 import { EnergyMeter } from "../mote/energy-meter.js";
 import { HARDWARE, type Hardware } from "../mote/hardware.js";
 import type { Image } from "../mote/image.js";
-import { isolatedEngine } from "../mote/isolated-engine.js";
+
 import { Motes } from "../mote/motes.js";
 
 import { sharedEngine } from "../mote/shared-engine.js";
@@ -27,8 +27,6 @@ import { checkLayers, checkOwnSettings, OwnMetrics, ownSettingsOf } from "./own-
 import type { Resources } from "./resources.js";
 import type { Role } from "./roles.js";
 import type { Scenario } from "./scenario.js";
-
-const ENGINES: Record<Scenario["engine"], Engine> = { shared: sharedEngine, isolated: isolatedEngine };
 
 /** One scenario, built and waiting at time 0. */
 export interface World {
@@ -125,7 +123,7 @@ async function createMotes(
     seed,
     labels: network.labels,
     images,
-    engine: ENGINES[scenario.engine],
+    engine: scenario.engine === "shared" ? sharedEngine : (await import("../mote/isolated-engine.js")).isolatedEngine,
     tethered: new Map(tethered.map(([id, maker]) => [network.directory.addressOf(id, "--tether: node"), maker])),
     profile: PROFILES[scenario.radio],
     crystal: {

@@ -32,7 +32,7 @@ export function measure(program, ...words) {
 export const node = (...words) => measure(process.execPath, "--require", REPORT_MEMORY, ...words);
 
 export function motesim(line, expectedStatus = 0) {
-  const cost = node(join(ROOT, "dist", "host", "cli", "main.js"), ...line.split(" "));
+  const cost = node(join(ROOT, "dist", "bundle", "cli.js"), ...line.split(" "));
   if (cost.status !== expectedStatus) throw new Error(`motesim ${line} exited with ${cost.status}:\n${cost.stderr}`);
   return cost;
 }

@@ -6,7 +6,7 @@ import { parse } from "csv-parse/sync";
 import { afterAll, test } from "vitest";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
-export const CLI = join(ROOT, "dist", "host", "cli", "main.js");
+export const CLI = join(ROOT, "dist", "bundle", "cli.js");
 
 const scratch = mkdtempSync(join(tmpdir(), "motesim-test-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));

@@ -1,11 +1,10 @@
 import * as z from "zod";
+import { array, number, object, string, tuple } from "zod";
 import type { Row } from "../../scenario/row.js";
 
 /** After the four of `RadioState`. */
 export const LOST_FRAME = 4;
 export const MARK_KINDS = 5;
-
-const { number, string, array, object, tuple } = z;
 
 const mapSchema = object({
   /** Rings stand in for positions that the network does not have. */

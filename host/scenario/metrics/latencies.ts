@@ -25,11 +25,10 @@ export class Latencies {
 
   /** By nearest rank, to four figures. Null if nothing arrived. */
   percentileS(percent: number): number | null {
-    let remaining = Math.ceil((percent / 100) * this.count);
-    for (let bucket = FIRST_BUCKET; remaining > 0 && bucket < FIRST_BUCKET + this.counts.length; bucket++) {
-      remaining -= this.counts[bucket - FIRST_BUCKET];
-      if (remaining <= 0) return Number(Math.min(this.longestS, Math.exp(bucket / BUCKETS_PER_E_FOLD)).toPrecision(4));
-    }
-    return null;
+    if (this.count === 0) return null;
+    let above = this.count - Math.ceil((percent / 100) * this.count);
+    let bucket = bucketOf(this.longestS);
+    while (above >= this.counts[bucket - FIRST_BUCKET]) above -= this.counts[bucket-- - FIRST_BUCKET];
+    return Number(Math.min(this.longestS, Math.exp(bucket / BUCKETS_PER_E_FOLD)).toPrecision(4));
   }
 }
