@@ -13,6 +13,7 @@ import type { Bytes } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
 import type { CoreMaker } from "../mote/core.js";
 import type { Image } from "../mote/image.js";
+import { plannerLayersOf, type Scheduler } from "../planning/planner.js";
 import { NoiseModel } from "../radio/noise-model.js";
 import type { Resources } from "../scenario/resources.js";
 import type { Layout } from "../topology/layout.js";
@@ -68,8 +69,10 @@ export class LocalResources implements Resources {
     return imageFromBytes(await this.bytesOf(path), path);
   }
 
-  async planner(path?: string): Promise<WebAssembly.Module> {
-    return path === undefined ? plannerModule() : plannerFromBytes(await this.bytesOf(path), path);
+  async planner(scheduler: Scheduler, path?: string): Promise<WebAssembly.Module> {
+    return path === undefined
+      ? plannerModule(plannerLayersOf(scheduler))
+      : plannerFromBytes(await this.bytesOf(path), path);
   }
 
   async bytesOf(path: string): Promise<Bytes> {

@@ -1,7 +1,7 @@
 import { plannerFromBytes, plannerModule } from "../flash/images.js";
 import { InputError, quote, suggest } from "../kernel/errors.js";
 import { DEFAULT_TIME_LIMIT_S, type Solution, solve } from "../planning/optimal.js";
-import { SCHEDULERS, type Scheduler, schedulesTasks } from "../planning/planner.js";
+import { plannerLayersOf, SCHEDULERS, type Scheduler, schedulesTasks } from "../planning/planner.js";
 import { checkProblem, type Problem } from "../planning/problem.js";
 import { readInput } from "./files.js";
 
@@ -23,6 +23,8 @@ export async function schedule(
   if (!(timeLimitS > 0)) throw new InputError("the time limit must be a number of seconds above 0");
   if ((scheduler === "own") !== (planner !== undefined))
     throw new InputError("scheduler own and a planner module go together: give both or neither");
-  const module = await (planner === undefined ? plannerModule() : plannerFromBytes(await readInput(planner), planner));
+  const module = await (planner === undefined
+    ? plannerModule(plannerLayersOf(scheduler))
+    : plannerFromBytes(await readInput(planner), planner));
   return solve(module, checkProblem(problem), scheduler, timeLimitS);
 }

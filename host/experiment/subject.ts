@@ -51,7 +51,7 @@ export const MOTE_NETWORKS: Subject<Scenario> = {
   },
   async readInputs(scenario, resources) {
     await readNetworkFiles(scenario, resources);
-    if (scenario.planner !== undefined) await resources.planner(scenario.planner);
+    if (scenario.planner !== undefined) await resources.planner("own", scenario.planner);
     const images: Image[] = [];
     for (const { app = scenario.app, firmware } of [scenario, ...scenario.motes])
       images.push(await imageOf(APPS[app], firmware, scenario, resources));

@@ -98,11 +98,12 @@ export function bundledImage(spec: BundledSpec): Promise<Image> {
   return remembered(imagesByKey, name, async () => imageFromBytes(await bundledBytes(spec), name));
 }
 
-export function plannerModule(): Promise<WebAssembly.Module> {
+export function plannerModule(layers?: BundledSpec["layers"]): Promise<WebAssembly.Module> {
+  const spec = { ...PLANNER_SPEC, layers };
   return remembered(
     plannerByName,
-    PLANNER_SPEC.app,
-    async () => new WebAssembly.Module(await bundledBytes(PLANNER_SPEC)),
+    flashableFileName(spec),
+    async () => new WebAssembly.Module(await bundledBytes(spec)),
   );
 }
 

@@ -1,8 +1,9 @@
 // The least peak load, as an integer program for HiGHS.
 
+import { Planner } from "../../firmware/abi/planner.js";
 import { InputError, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
-import { plan, type Scheduler } from "./planner.js";
+import { PLANNERS, plan, type Scheduler } from "./planner.js";
 import { checkSchedule, type Problem, peakLoadOf, type Schedule } from "./problem.js";
 
 export const DEFAULT_TIME_LIMIT_S = 60;
@@ -121,7 +122,7 @@ export async function solve(
   startFrom: Scheduler = scheduler,
 ): Promise<Solution> {
   const schedule = plan(planner, problem, startFrom);
-  if (scheduler === "own") checkSchedule(problem, schedule);
+  if (PLANNERS[scheduler] === Planner.Own) checkSchedule(problem, schedule);
   const known = { peakLoad: peakLoadOf(problem, schedule), schedule };
   return scheduler === "optimal" ? improve(problem, plan(planner, problem, "bst"), known, timeLimitS) : known;
 }

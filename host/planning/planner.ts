@@ -7,6 +7,7 @@ import { explainTrap } from "../mote/core.js";
 import { PAGE_BYTES } from "../mote/shared-layout.js";
 import { checkStopCount, type Problem, type Schedule } from "./problem.js";
 
+/** `Planner.Own` under another name than `own` is the file of that name in firmware/schedule. */
 export const PLANNERS = {
   bst: Planner.Bst,
   sat: Planner.Sat,
@@ -25,6 +26,11 @@ export const SCHEDULERS = Object.keys(PLANNERS) as [Scheduler, ...Scheduler[]];
 /** The others are given links and not paths, so they cannot solve a bare problem. */
 export function schedulesTasks(scheduler: Scheduler): boolean {
   return PLANNERS[scheduler] < Planner.Dsf;
+}
+
+/** What a module needs built in, to plan with that scheduler. */
+export function plannerLayersOf(scheduler: Scheduler): Record<string, string> {
+  return PLANNERS[scheduler] === Planner.Own && scheduler !== "own" ? { schedule: scheduler } : {};
 }
 
 interface PlannerExports {
@@ -94,7 +100,7 @@ export function plan(module: WebAssembly.Module, problem: Problem, scheduler: Sc
   }
   wordsAt(planner.sourceStops()).set(sourceStops);
 
-  const status = scheduler === "own" ? planAsUser(planner) : planner.plan(PLANNERS[scheduler]);
+  const status = PLANNERS[scheduler] === Planner.Own ? planAsUser(planner) : planner.plan(PLANNERS[scheduler]);
   if (status !== PlanStatus.Done) {
     throw new InputError(`sat needs paths that form a tree to one sink, and tasks[${status}] leaves it: use sag`);
   }

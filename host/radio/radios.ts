@@ -43,6 +43,8 @@ export abstract class Radios implements EventHandler {
   handedOverAw = 0;
   /** By node, the frames handed to its firmware. */
   readonly receivedCount: Float64Array;
+  /** Without acks. */
+  readonly sentCount: Float64Array;
   protected readonly kernel: Kernel;
   protected readonly trace: Trace;
   protected readonly medium: Medium;
@@ -82,6 +84,7 @@ export abstract class Radios implements EventHandler {
     this.phase = new Uint8Array(nodeCount);
     this.channel = new Uint8Array(nodeCount);
     this.receivedCount = new Float64Array(nodeCount);
+    this.sentCount = new Float64Array(nodeCount);
     this.acked = new Uint8Array(nodeCount);
     this.lockedOn = new Int32Array(nodeCount).fill(NOBODY);
     this.lockedAw = new Float64Array(nodeCount);
@@ -223,6 +226,7 @@ export abstract class Radios implements EventHandler {
     frame.startNs = this.kernel.nowNs;
     frame.channel = this.channel[sender];
     frame.powerDbm = this.powerDbm[sender];
+    if (!frame.isAck) this.sentCount[sender]++;
     if (frame.stampOffset !== 0) frame.addToStamp(this.owners.counterAtFrameStart(sender));
     this.trace.radioState.emit(sender, RadioState.Send);
     this.trace.frameStart.emit(frame);

@@ -71,7 +71,7 @@ export function nodeRowOf(
     generated,
     ...fates,
     yield: generated === 0 ? null : fates.delivered / generated,
-    frames_sent: metrics.air.sentBy[node],
+    frames_sent: motes.radios.sentCount[node],
     frames_received: motes.radios.receivedCount[node],
     duty_cycle: perSteadyNs(steady.radioOnNs),
     power_mw: perSteadyNs(steady.chargeMc * volts) * NS_PER_SECOND,

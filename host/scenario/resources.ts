@@ -2,6 +2,7 @@ import type { TableRow } from "../cluster/lab.js";
 import type { BundledSpec } from "../flash/images.js";
 import type { CoreMaker } from "../mote/core.js";
 import type { Image } from "../mote/image.js";
+import type { Scheduler } from "../planning/planner.js";
 import type { NoiseModel } from "../radio/noise-model.js";
 import type { Layout } from "../topology/layout.js";
 import type { Format } from "../topology/read/formats.js";
@@ -16,7 +17,7 @@ export interface Resources {
   bundledImage(spec: BundledSpec): Promise<Image>;
   timedImage(image: Image): Promise<Image>;
   /** Ours, or the user's own. */
-  planner(path?: string): Promise<WebAssembly.Module>;
+  planner(scheduler: Scheduler, path?: string): Promise<WebAssembly.Module>;
   /** By node id, the motes that run on chips. */
   readonly tethered?: ReadonlyMap<string, CoreMaker>;
 }

@@ -1,12 +1,13 @@
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { FATES, type FateName } from "./metrics/ledger.js";
+import type { WatchedColumns } from "./metrics/watchers.js";
 import { type NodeRow, nodeRowsOf } from "./node-rows.js";
 import type { OwnColumns } from "./own-firmware.js";
 import { isSteady, isUsedBy } from "./traits.js";
 import type { World } from "./world.js";
 
 /** One run's result; docs/results.md defines each column. Null means that it does not apply. */
-export interface Row extends Record<FateName, number>, OwnColumns {
+export interface Row extends Record<FateName, number>, WatchedColumns, OwnColumns {
   app: string;
   scheduler: string | null;
   nodes: number;
@@ -46,7 +47,6 @@ export interface Row extends Record<FateName, number>, OwnColumns {
   sync_error_us: number | null;
   sync_worst_pair_us: number | null;
   sync_converge_s: number | null;
-  trace_hash: string;
 }
 
 export function connectedSourcesOf({ network, workload }: World): number[] {
@@ -56,7 +56,7 @@ export function connectedSourcesOf({ network, workload }: World): number[] {
 
 export function rowOf(world: World): Row {
   const { scenario, network, workload, metrics, kernel } = world;
-  const { ledger, latencies, air } = metrics;
+  const { ledger, latencies } = metrics;
   const { slotS, plan, span, hasJoined } = workload;
   const ifUsed = <Value>(key: string, value: Value): Value | null => (isUsedBy(key, scenario) ? value : null);
   const nodes = nodeRowsOf(world);
@@ -122,7 +122,7 @@ export function rowOf(world: World): Row {
     sync_error_us: metrics.syncError?.meanUs() ?? null,
     sync_worst_pair_us: metrics.syncError?.worstPairUs ?? null,
     sync_converge_s: metrics.syncError?.convergedS ?? null,
-    trace_hash: air.traceHash(),
+    ...metrics.watchedColumns(),
     ...world.ownMetrics.columns(scenario),
   };
 }

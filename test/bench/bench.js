@@ -1,11 +1,12 @@
 // Prints each speed and memory figure against its target. Words on the command line pick benchmarks by name.
 
-import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
+
 import { gzipSync } from "node:zlib";
 import { figure } from "../../dist/host/report/format.js";
-import { bestOf, dataFile, Missing, measure, motesim, node, ns3Program, scratch } from "./measure.js";
+import { showGrowth } from "./growth.js";
+import { bestOf, CLI, dataFile, Missing, measure, motesim, ns3Program } from "./measure.js";
+import { fileOf, treeProblem } from "./workloads.js";
 
 const GRID = [
   "layout.shape=grid",
@@ -14,7 +15,7 @@ const GRID = [
   "links.shadowing_db=0",
   "links.range_m=2.3",
 ];
-const COLUMNS = { 100: 10, 1000: 40, 50000: 224 };
+const COLUMNS = { 100: 10, 1000: 40, 5000: 71, 50000: 224 };
 
 const withRate = (cost) => ({ ...cost, rate: JSON.parse(cost.stdout).frames_sent / cost.cpuS });
 
@@ -30,13 +31,8 @@ function show(name, value, unit, { least, most } = {}) {
   const target = least === undefined ? (most === undefined ? "" : `at most ${most}`) : `at least ${least}`;
   const isMissed = value < least || value > most;
   console.log(
-    `${name.padEnd(62)}${figure(value).padStart(9)} ${unit.padEnd(16)}${target}${isMissed ? "  MISSED" : ""}`.trimEnd(),
+    `${name.padEnd(62)}${figure(value).padStart(9)} ${unit.padEnd(19)}${target}${isMissed ? "  MISSED" : ""}`.trimEnd(),
   );
-}
-
-function fileOf(name, content) {
-  writeFileSync(join(scratch, name), content);
-  return name;
 }
 
 const BENCHMARKS = {
@@ -63,11 +59,19 @@ const BENCHMARKS = {
     const { rate, peakMb } = beacon(50_000);
     show("A frame at 50,000 nodes against one at 1000", beacon(1000).rate / rate, "times", { most: 3 });
     show("50,000 nodes", peakMb, "MB", { most: 1024 });
+    const [some, all] = [5000, 50_000].map((nodes) => beacon(nodes, nodes / 1000).cpuS);
+    show("Set-up of 50,000 nodes against 5,000", all / some, "times", { most: 12 });
   },
 
   paper() {
     const { rate } = withRate(bestOf(2, () => motesim("run --rounds 200 --json")));
     show("A frame of the paper's run against a beacon's at 100", beacon(100).rate / rate, "times", { most: 3 });
+    const [awake, asleep] = [2, 2000].map((slot) =>
+      bestOf(2, () => motesim(`run --rounds 20 --slot ${slot} --sync none --set clock.drift_ppm=0 --json`)),
+    );
+    show("A frame with 1,000 times the sleep between", withRate(awake).rate / withRate(asleep).rate, "times", {
+      most: 1.2,
+    });
     const [hour, day] = [18, 432].map((rounds) => motesim(`run --rounds ${rounds}`).peakMb);
     show("Memory of a simulated day against an hour", day / hour, "times", { most: 1.2 });
   },
@@ -84,6 +88,22 @@ const BENCHMARKS = {
     show("Memory of 10,000 runs against 2,000", large / small, "times", { most: 1.2 });
   },
 
+  planners() {
+    const runS = bestOf(3, () => motesim("run --nodes 100")).cpuS;
+    for (const [scheduler, tasks] of [
+      ["sat", 10_000],
+      ["sag", 1000],
+    ]) {
+      const line = `schedule ${fileOf("problem.json", JSON.stringify(treeProblem(tasks)))} --scheduler ${scheduler}`;
+      show(
+        `${scheduler} on ${figure(tasks)} tasks against a run of 100 nodes`,
+        bestOf(3, () => motesim(line)).cpuS / runS,
+        "times",
+        { most: 1 },
+      );
+    }
+  },
+
   lock() {
     const { cpuS } = motesim("lab lock-service --check 200 --jobs 1");
     // Each seed runs for at least its 300 s of work.
@@ -91,9 +111,10 @@ const BENCHMARKS = {
   },
 
   start() {
-    const bareS = bestOf(20, () => node("-e", 0)).cpuS;
-    show("--help against node -e 0", bestOf(10, () => motesim("--help")).cpuS / bareS, "times", { most: 3 });
-    show("A 10-node run against node -e 0", bestOf(10, () => motesim("run --nodes 10")).cpuS / bareS, "times", {
+    const costS = (...words) => bestOf(20, () => measure(process.execPath, ...words)).cpuS;
+    const bareS = costS("-e", 0);
+    show("--help against node -e 0", costS(CLI, "--help") / bareS, "times", { most: 3 });
+    show("A 10-node run against node -e 0", costS(CLI, "run", "--nodes", 10) / bareS, "times", {
       most: 12,
     });
   },
@@ -125,3 +146,5 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
     console.log(`The rest of ${name} is skipped. It needs ${error.message}`);
   }
 }
+if (wanted.length === 0 || wanted.some((word) => !(word in BENCHMARKS)))
+  showGrowth((name) => wanted.length === 0 || wanted.some((word) => word === "growth" || name.includes(word)));

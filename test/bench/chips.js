@@ -50,7 +50,7 @@ for (const [index, [name, settings]] of Object.entries(IMAGES).entries()) {
   const out = join(scratch, `pack-${index}`);
   await pack(world, { out, address: 0x30000 }, quiet);
   const { trace_hash } = finishRun(world, quiet);
-  const sent = [...world.metrics.air.sentBy].fill(0, 0, 1);
+  const sent = [...world.motes.radios.sentCount].fill(0, 0, 1);
   const node = name.startsWith("gateway") ? 0 : sent.indexOf(Math.max(...sent));
   // So fast that the run is all but the same, and yet it counts.
   const counted = await worldOf({ ...settings, processor: "wasm2c", processor_mips: 1e6 });

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
+export const CLI = join(ROOT, "dist", "bundle", "cli.js");
 export const scratch = mkdtempSync(join(tmpdir(), "motesim-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
@@ -32,7 +33,7 @@ export function measure(program, ...words) {
 export const node = (...words) => measure(process.execPath, "--require", REPORT_MEMORY, ...words);
 
 export function motesim(line, expectedStatus = 0) {
-  const cost = node(join(ROOT, "dist", "bundle", "cli.js"), ...line.split(" "));
+  const cost = node(CLI, ...line.split(" "));
   if (cost.status !== expectedStatus) throw new Error(`motesim ${line} exited with ${cost.status}:\n${cost.stderr}`);
   return cost;
 }

@@ -4,7 +4,7 @@ import { CollectBytes } from "../../../firmware/abi/settings.js";
 import type { BundledSpec } from "../../flash/images.js";
 import { InputError, withCommas } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
-import { schedulesTasks } from "../../planning/planner.js";
+import { plannerLayersOf, schedulesTasks } from "../../planning/planner.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
 import { isSteady } from "../traits.js";
@@ -74,6 +74,10 @@ export function collectImage(scenario: Scenario, gatewayOf?: Network): BundledSp
     traffic: isSteady(scenario) ? "steady" : "tasks",
   };
   if (setup === "air" && gatewayOf !== undefined)
-    return { app: "gateway", layers, memoryBytes: gatewayMemoryBytes(scenario, gatewayOf) };
+    return {
+      app: "gateway",
+      layers: { ...layers, ...plannerLayersOf(scheduler) },
+      memoryBytes: gatewayMemoryBytes(scenario, gatewayOf),
+    };
   return { app: "collect", layers, memoryBytes: moteMemoryBytes(scenario) };
 }

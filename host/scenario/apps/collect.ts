@@ -157,7 +157,7 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
       ? overTheAir(collection)
       : await preloaded(
           collection,
-          await resources.planner(scenario.scheduler === "own" ? scenario.planner : undefined),
+          await resources.planner(scenario.scheduler, scenario.scheduler === "own" ? scenario.planner : undefined),
         );
   const hasTask = new Set(setup.sourcesWithTask);
 

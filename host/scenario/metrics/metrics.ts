@@ -5,16 +5,16 @@ import type { Motes } from "../../mote/motes.js";
 import type { Workload } from "../apps/app.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
-import { AirLog } from "./air-log.js";
 import { Latencies } from "./latencies.js";
 import { Ledger } from "./ledger.js";
 import { SyncError } from "./sync-error.js";
+import { startWatchers, type WatchedColumns } from "./watchers.js";
 
 /** Everything that a result row is made from. None of it steers the run. */
 export class Metrics {
   readonly ledger: Ledger;
   readonly latencies = new Latencies();
-  readonly air: AirLog;
+  readonly watchedColumns: () => WatchedColumns;
   readonly syncError?: SyncError;
   /** Over delivered packets: the slot of its round in which each arrived. */
   arrivalSlotSum = 0;
@@ -34,7 +34,7 @@ export class Metrics {
       const round = Math.floor(packetNumber / offer.rounds.packetsEach);
       this.deliveredByRound[round] = (this.deliveredByRound[round] ?? 0) + 1;
     });
-    this.air = new AirLog(trace, motes.all.length);
+    this.watchedColumns = startWatchers(trace, kernel, network);
     span.started.subscribe(() => meter.endSetup());
     if (steadyS !== undefined) {
       span.whenStarted(() => {

@@ -6,6 +6,7 @@ import type { Layout } from "../layout.js";
 import { findHeader, firstBareRow, hasColumns } from "./header.js";
 import { idKey, isWholeNumber } from "./node-ids.js";
 import { readPositions } from "./positions.js";
+import type { Source } from "./source.js";
 import type { Row, Table } from "./table.js";
 import { readTriples } from "./triples.js";
 
@@ -37,7 +38,9 @@ function readingOfBareRows(table: Table, first: Row): Reading {
   );
 }
 
-export function readColumns(table: Table, asked: Reading | undefined): Layout {
+export const recognises = (): boolean => true;
+
+export function read({ table, format: asked }: Source): Layout {
   const header = findHeader(table);
   if (header !== undefined) {
     if (asked !== "triples" && hasColumns(header, "x", "y")) return readPositions(table, header.row, header);

@@ -7,6 +7,7 @@ import { readLoneNumber } from "../../kernel/numbers.js";
 import { errorIn } from "../../kernel/text.js";
 import type { Layout, Position, UnitDisk } from "../layout.js";
 import { NodeIds } from "./node-ids.js";
+import type { Source } from "./source.js";
 
 const MOTE_PATH = /^simconf\/simulation\/(?:motetype\/)?mote$/;
 const MEDIUM_PATH = "simconf/simulation/radiomedium";
@@ -32,7 +33,7 @@ class Values extends Map<string, string> {
   }
 }
 
-export function isXml(text: string): boolean {
+export function recognises({ text }: Source): boolean {
   return /^\s*<(?:\?xml|!|simconf)/i.test(text.slice(0, 4096));
 }
 
@@ -85,7 +86,7 @@ function unitDiskOf(medium: Values): UnitDisk {
   };
 }
 
-export function readCooja(text: string, fileName: string): Layout {
+export function read({ text, fileName }: Source): Layout {
   const { motes, medium } = collect(text, fileName);
   const ids = new NodeIds(fileName);
   const positions = motes.map((mote, index): Position => {

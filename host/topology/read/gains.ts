@@ -5,7 +5,8 @@ import { looksNumeric } from "../../kernel/numbers.js";
 import type { Layout } from "../layout.js";
 import { checkWidth } from "./header.js";
 import { LinkRows } from "./link-rows.js";
-import { numericCount, type Row, type Table } from "./table.js";
+import type { Source } from "./source.js";
+import { numericCount, type Row } from "./table.js";
 
 const KEYWORDS = ["gain", "noise"];
 
@@ -27,11 +28,11 @@ function isKeywordRow(row: Row): boolean {
   );
 }
 
-export function isGainFile(table: Table): boolean {
+export function recognises({ table }: Source): boolean {
   return table.sample.some(isKeywordRow);
 }
 
-export function readGains(table: Table): Layout {
+export function read({ table }: Source): Layout {
   const rows = new LinkRows(table);
   const first = table.sample.find((row) => {
     const { cells } = wordsOf(row);

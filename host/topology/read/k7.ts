@@ -6,6 +6,7 @@ import { LinkList } from "../link-table.js";
 import { type DateOrder, readDate } from "./dates.js";
 import { checkWidth, findHeader, hasColumns } from "./header.js";
 import { isWholeNumber, NodeIds } from "./node-ids.js";
+import type { Source } from "./source.js";
 import type { Row, Table } from "./table.js";
 
 // For a link whose delivery was measured and whose strength was not.
@@ -16,7 +17,7 @@ const USUAL_NOISE_DBM = -105;
 
 type Measurement = { -readonly [Key in keyof LinkUpdate]: LinkUpdate[Key] };
 
-export function isK7(table: Table): boolean {
+export function recognises({ table }: Source): boolean {
   return hasColumns(findHeader(table), "time", "from", "to");
 }
 
@@ -89,7 +90,7 @@ function traceOf(updates: readonly LinkUpdate[]): LinkTrace {
   return { firstLinks, updates };
 }
 
-export function readK7(table: Table, text: string): Layout {
+export function read({ table, text }: Source): Layout {
   const header = findHeader(table);
   const { time, from, to, channel, gain, delivery } = header?.columns ?? {};
   if (

@@ -8,6 +8,8 @@ import { errorIn } from "../../kernel/text.js";
 import { flat, inRows } from "../generate.js";
 import { type Layout, numberedLabels, type PathLoss, type Position } from "../layout.js";
 import { Neighbourhood } from "../neighbourhood.js";
+import { read as readColumns } from "./columns.js";
+import { Source } from "./source.js";
 import { forEachLine } from "./table.js";
 
 /** Lowest, highest, and LinkLayerModel's own default. */
@@ -39,7 +41,7 @@ enum Placement {
   File,
 }
 
-export function isLinkLayerModel(text: string): boolean {
+export function recognises({ text }: Source): boolean {
   return KNOWN_SETTING.test(text.slice(0, SNIFFED_CHARACTERS));
 }
 
@@ -169,11 +171,11 @@ function placementOf(configuration: Configuration, placement: Placement): Layout
   return { labels, place: (random) => placeApart(nodeCount, apartM, (node) => draw(node, random)) };
 }
 
-export async function readLinkLayerModel(
-  text: string,
-  fileName: string,
-  readPositions: (name: string) => Promise<Layout>,
-): Promise<Layout> {
+export async function read({ text, fileName, openBeside }: Source): Promise<Layout> {
+  const readPositions = async (name: string): Promise<Layout> => {
+    const { bytes, path } = await openBeside(name);
+    return readColumns(new Source(bytes, path, openBeside, "positions"));
+  };
   const configuration = new Configuration(text, fileName);
   if (!configuration.has("TOPOLOGY"))
     throw configuration.error("TOPOLOGY", "is missing: 1 is a grid, 2 one node per cell, 3 random, 4 a file");

@@ -4,21 +4,19 @@ import type { AirFrame, Trace } from "../../kernel/trace.js";
 const BATCH_WORDS = 8192;
 const MAX_RECORD_WORDS = 36;
 
-/** Counts the frames sent, and digests each one's time, sender and bytes. */
-export class AirLog {
-  readonly sentBy: Float64Array;
+/** Digests each frame's time, sender and bytes. */
+export class TraceHash {
   // Hashing in batches keeps the cost of a call into the hash off each frame.
   private readonly batch = new Int32Array(BATCH_WORDS);
   private batchLength = 0;
   private digestSoFar = 0n;
 
-  constructor(trace: Trace, nodeCount: number) {
-    this.sentBy = new Float64Array(nodeCount);
+  constructor(trace: Trace) {
     trace.frameStart.subscribe((frame) => this.add(frame));
   }
 
   /** 16 hex digits. */
-  traceHash(): string {
+  value(): string {
     return this.digestWithBatch().toString(16).padStart(16, "0");
   }
 
@@ -26,8 +24,7 @@ export class AirLog {
     return h64Raw(new Uint8Array(this.batch.buffer, 0, this.batchLength * 4), this.digestSoFar);
   }
 
-  private add({ sender, startNs, length, words, isAck }: AirFrame): void {
-    if (!isAck) this.sentBy[sender]++;
+  private add({ sender, startNs, length, words }: AirFrame): void {
     const { batch } = this;
     let at = this.batchLength;
     batch[at++] = startNs;
