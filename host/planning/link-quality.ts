@@ -52,7 +52,12 @@ export class LinkQuality {
   }
 
   usableNextHops(from: number): number[] {
-    const { start, end, target } = this.linksOf(from);
-    return [...target.subarray(start[from], end[from])].filter((to) => this.exchangeChance(from, to) >= USABLE_CHANCE);
+    const { start, end, target, gain } = this.linksOf(from);
+    // Most links only interfere, and are not worth the search for their way back.
+    const mayCarry = (to: number, place: number): boolean =>
+      this.frameChanceAt(to, this.powerAw[from] * gain[start[from] + place]) >= USABLE_CHANCE;
+    return [...target.subarray(start[from], end[from]).filter(mayCarry)].filter(
+      (to) => this.exchangeChance(from, to) >= USABLE_CHANCE,
+    );
   }
 }

@@ -79,7 +79,7 @@ const LAB_SIZES = {
   locality: ["rows", 22_000],
   "job-scheduling": ["documents", 14_578],
   "cloud-policy": ["requests", 5000],
-  "process-migration": ["nodes", 50],
+  "process-migration": ["nodes", 25],
   "web-balancing": ["requests", 25_000],
   gateway: ["duration", 180],
 };

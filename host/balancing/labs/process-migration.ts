@@ -8,7 +8,7 @@ const [SLICE, CHANGE_EVERY] = [100, 400];
 export const processMigration = defineLab({
   name: "process-migration",
   summary: "Overloaded nodes move processes away, with no centre",
-  nodes: setting.whole(50, 2, 500, "Nodes"),
+  nodes: setting.whole(50, 2, 300, "Nodes"),
   settings: {
     policy: setting.choice(["lbaps", "none"], "The balancer"),
     changes: setting.whole(10, 1, 1000, "Random changes of every node's load"),
