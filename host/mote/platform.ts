@@ -78,8 +78,11 @@ export function createHal(
     },
     // A 12-bit converter's noise: readings only have to be repeatable.
     sensorRead: (index) => readings.int32(motes.running, index) >>> 20,
-    serialWrite: (bytes, length) =>
-      trace.serial.emit(motes.running, motes.memories.copyOf(motes.running, bytes, length, "serialWrite")),
+    serialWrite(bytes, length) {
+      const { running, memories } = motes;
+      if (trace.serial.isWatched) trace.serial.emit(running, memories.copyOf(running, bytes, length, "serialWrite"));
+      else memories.byteOffsetOf(running, bytes, length, "serialWrite");
+    },
     entropy: () => entropy.int32(motes.running, motes.all[motes.running].entropyDrawn++),
     config: (index) => motes.all[motes.running].config[index] ?? 0,
     trace(event, first, second) {

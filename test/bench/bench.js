@@ -78,10 +78,14 @@ const BENCHMARKS = {
 
   sweep() {
     const sweep = (flags) => motesim(`sweep ${flags} --out out --force`);
-    const [one, two] = [1, 2].map(
-      (jobs) => sweep(`--nodes 30,50,100 --scheduler bst,sat --seeds 60 --jobs ${jobs}`).wallS,
-    );
-    show("A sweep on 2 jobs against 1", one / two, "times", { least: 1.8 });
+    // One job on two cores would still compile and collect garbage on the second.
+    const [one, two] = ["0", "0,1"].map((cores) => {
+      const line = "sweep --nodes 30,50,100 --scheduler bst,sat --seeds 60 --out out --force";
+      const { status, wallS } = measure("taskset", "-c", cores, process.execPath, CLI, ...line.split(" "));
+      if (status !== 0) throw new Missing("taskset, and two cores");
+      return wallS;
+    });
+    show("A sweep on 2 cores against 1", one / two, "times", { least: 1.8 });
     const [small, large] = [2000, 10_000].map(
       (seeds) => sweep(`--nodes 10 --area 50 --packets 10 --seeds ${seeds}`).peakMb,
     );

@@ -7,6 +7,8 @@ import { bestOf, motesim, node, ROOT } from "./measure.js";
 import { WORKLOADS } from "./workloads.js";
 
 const MOST_GROWTH = 12;
+// docs/speed.md says why.
+const MUST_GROW_FASTER = ["run --mac lpl", "run --mac ri", "lab logical-clocks", "lab process-migration"];
 
 function throughLibrary({ library, module = "index" }) {
   const url = pathToFileURL(join(ROOT, "dist", "bundle", `${module}.js`));
@@ -43,7 +45,7 @@ export function showGrowth(isWanted) {
     );
     const figures = [...pairs.flat(), growth].map((value) => (value ? figure(value) : "-"));
     console.log(
-      `${(usual === 0 ? name : `${name}, ${figure(usual)} ${unit}`).padEnd(52)}${cells(...figures)}${growth > MOST_GROWTH ? "  OVER" : ""}`,
+      `${(usual === 0 ? name : `${name}, ${figure(usual)} ${unit}`).padEnd(52)}${cells(...figures)}${growth > MOST_GROWTH ? (MUST_GROW_FASTER.includes(name) ? "  as it must" : "  MISSED") : ""}`,
     );
   }
 }

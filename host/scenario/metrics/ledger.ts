@@ -52,15 +52,22 @@ class Packet {
   isAtOrigin = true;
   hasArrived = false;
   /** The last node that it reached. If every copy is lost, what happened there is its fate. */
-  frontier: number;
+  frontier = 0;
   loss: Fate = Fate.LinkLoss;
+  origin = 0;
+  number = 0;
+  createdNs = 0;
 
-  constructor(
-    readonly origin: number,
-    readonly number: number,
-    readonly createdNs: number,
-  ) {
+  /** Only one that has no copy left is used again. */
+  renew(origin: number, number: number, createdNs: number): this {
+    this.origin = origin;
     this.frontier = origin;
+    this.number = number;
+    this.createdNs = createdNs;
+    this.isAtOrigin = true;
+    this.hasArrived = false;
+    this.loss = Fate.LinkLoss;
+    return this;
   }
 }
 
@@ -74,6 +81,8 @@ export class Ledger {
   private readonly taken: Int32Array;
   /** By node, whether it has been without power since it last created a packet. */
   private readonly wasDown: Uint8Array;
+  // Packets live long enough to be promoted, so new ones would make the heap of a long run swell.
+  private readonly spares: Packet[] = [];
   private buffered = 0;
   private bufferedSinceNs = 0;
   private bufferedPacketNs = 0;
@@ -171,7 +180,7 @@ export class Ledger {
       this.older[origin].set(previous.number, previous);
     }
     const waitedNs = Math.max(0, this.offer.waitedS?.(origin, number) ?? 0) * NS_PER_SECOND;
-    this.newest[origin] = new Packet(origin, number, this.kernel.nowNs - waitedNs);
+    this.newest[origin] = (this.spares.pop() ?? new Packet()).renew(origin, number, this.kernel.nowNs - waitedNs);
   }
 
   private find(origin: number, number: number): Packet | undefined {
@@ -212,6 +221,7 @@ export class Ledger {
     if (packet.isAtOrigin || packet.relays.length > 0) return;
     if (!packet.hasArrived) this.count(packet.origin, packet.loss, 1);
     this.forget(packet);
+    this.spares.push(packet);
   }
 
   private forget(packet: Packet): void {
