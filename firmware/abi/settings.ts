@@ -51,7 +51,7 @@ export enum Setting {
   BootTicksHigh,
   /** The mote of the lowest rank is the root. */
   SyncRank,
-  /** The rank of the root that a mote which knows the time starts with, and its distance from it. */
+  /** The rank of the root that the network starts with, and the mote's distance from it. Not told over the air. */
   SyncRoot,
   SyncRootHops,
   /** A clock that is further off than this, or than this rate in units of 2^-32, counts as faulty. */
@@ -112,6 +112,13 @@ export enum Setting {
   OwnTable,
   /** How late a handler's own work may make the radio: 0 where work takes no time. */
   WorkTicks,
+
+  /** Preloaded: the neighbour towards the root of the time, or the broadcast address at the root. */
+  SyncParent,
+  /** `berkeley`: the most that one beat may change the network's rate, in units of 2^-32. */
+  RateStepQ32,
+  /** Steady traffic: planned slots come round again after this many. 0 for tasks. */
+  CycleSlots,
   Count,
 }
 
@@ -120,6 +127,8 @@ export enum BootTime {
   Exact,
   /** The mote's own clock, for protocols that average clocks. */
   Rough,
+  /** A real-time clock, which counts only if no neighbour turns out to have the time. */
+  Reserve,
 }
 
 export enum NtpMode {
@@ -154,4 +163,5 @@ export enum AirLimit {
   PeriodSlots = 512,
   /** A probe carries its whole path. */
   WalkHops = 50,
+  Neighbours = 32,
 }

@@ -8,6 +8,8 @@ import { Problem } from "../schedule/problem";
 import { Survey } from "../schedule/survey";
 import { Words } from "../schedule/words";
 
+export { unplacedPackets, unservedSources } from "../schedule/tdma/flows";
+
 let survey = changetype<Survey>(0);
 let lists = changetype<Lists>(0);
 let problem = changetype<Problem>(0);
@@ -44,12 +46,12 @@ export function beginSurvey(nodeCount: i32, linkCount: i32, walkStopCount: i32):
   survey = Survey.create(nodeCount, linkCount, walkStopCount);
 }
 
-export function addNode(node: i32, wakeSlot: i32, isSink: bool): void {
-  survey.addNode(node, wakeSlot, isSink, false);
+export function addNode(node: i32, wakeSlot: i32, isSink: bool, isCrowded: bool): void {
+  survey.addNode(node, wakeSlot, isSink, isCrowded);
 }
 
-export function addLink(from: i32, to: i32, chance: i32): void {
-  survey.addLink(from, to, chance);
+export function addLink(from: i32, to: i32, chance: i32, isToParent: bool): void {
+  survey.addLink(from, to, chance, isToParent);
 }
 
 export function addStop(source: i32, node: i32): void {

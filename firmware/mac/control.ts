@@ -13,6 +13,7 @@ import { ANY_SLOT } from "../schedule/slots";
 import * as setup from "../setup/selected";
 import { hearMessage, takeMessage } from "../setup/selected";
 import { NOBODY } from "../setup/types";
+import { noteBeaconOf } from "../sync/search";
 import * as sync from "../sync/selected";
 import * as csma from "./csma";
 import { isDuplicate } from "./duplicates";
@@ -90,6 +91,7 @@ export function receive(length: i32): bool {
   const from = frame.sourceOf(csma.incoming);
   if (dispatch === Dispatch.Beacon && length >= SYNC_OFFSET) {
     sync.receive(csma.incoming + usize(SYNC_OFFSET), length - SYNC_OFFSET, from, readU16(body));
+    if (!setup.HAS_TREE) noteBeaconOf(from);
     setup.hearHeader(
       csma.incoming + usize(HEADER_OFFSET),
       from,

@@ -15,11 +15,15 @@ import * as setup from "../setup/selected";
 import { hasRoute } from "../setup/selected";
 import { Beacon, Mode, NOBODY, Urgency } from "../setup/types";
 import * as networkClock from "../sync/network-clock";
+import { searchTicks } from "../sync/search";
 import * as sync from "../sync/selected";
 import { owedSlot } from "../sync/selected";
 import * as control from "./control";
 import * as csma from "./csma";
 import * as grid from "./slot-grid";
+
+// A mote that has a tree to watch stays awake once it loses its parent.
+const SEARCHES: bool = !setup.HAS_TREE;
 
 const longestExchangeTicks: i64 = hal.config(Setting.LongestExchangeTicks);
 const timer = createTimer();
@@ -146,12 +150,18 @@ export function lingerUntil(time: grid.GridTicks): void {
 }
 
 /** Listens or sleeps as the time asks, and has `step` called again by `until`. */
-export function waitUntil(time: grid.GridTicks, slot: u32, until: grid.GridTicks): void {
-  const ticks = max(listeningTicks, min(lingersUntil - grid.startOf(slot), grid.slotTicks));
-  const isOver = time - grid.startOf(slot) >= ticks;
-  const opensAt = grid.startOf(listeningSlotFrom(isOver ? slot + 1 : slot, grid.wakeSlot, grid.period));
-  idle(time >= opensAt);
-  stepAt(grid.toLocal(min(until, time >= opensAt ? opensAt + ticks : opensAt)));
+export function waitUntil(time: grid.GridTicks, until: grid.GridTicks): void {
+  const widestTicks = SEARCHES ? (i64(grid.period) * grid.slotTicks) >> 1 : 0;
+  for (let slot = listeningSlotFrom(grid.slotAt(time - widestTicks), grid.wakeSlot, grid.period); ; slot += grid.period) {
+    const start = grid.startOf(slot);
+    const extraTicks = SEARCHES ? min(searchTicks(start), widestTicks) : 0;
+    const closesAt = start + max(listeningTicks + extraTicks, min(lingersUntil - start, grid.slotTicks));
+    if (time >= closesAt) continue;
+    const isOpen = time >= start - extraTicks;
+    idle(isOpen);
+    stepAt(grid.toLocal(min(until, isOpen ? closesAt : start - extraTicks)));
+    return;
+  }
 }
 
 export function stepAt(local: LocalTicks): void {

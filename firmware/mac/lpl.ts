@@ -22,7 +22,9 @@ export const SKIPS_OLD_ROUNDS: bool = false;
 
 // Noise must not keep a mote from ever sending.
 const MOST_DEFERRALS: i32 = 8;
-const MOST_INTERVALS_OF_BACKOFF: u32 = 8;
+// Past so many failed tries the back-off grows with their square, since a crowd must be sending at once.
+const TRIES_OF_LINEAR_BACKOFF: u32 = 8;
+const MOST_TRIES_COUNTED: u32 = 32;
 
 enum State {
   Resting,
@@ -67,7 +69,8 @@ function beginTry(): void {
   }
   deferrals = 0;
   // Two senders whose strobes met would meet again, unless they wait for different times.
-  const intervals = min(unslotted.failedTries, MOST_INTERVALS_OF_BACKOFF);
+  const tries = min(unslotted.failedTries, MOST_TRIES_COUNTED);
+  const intervals = (tries * max(tries, TRIES_OF_LINEAR_BACKOFF)) / TRIES_OF_LINEAR_BACKOFF;
   sendsAt = now() + i64(intervals) * i64(randomBelow(u32(unslotted.wakeIntervalTicks)));
   resume();
 }

@@ -86,7 +86,7 @@ function step(): void {
   if (earlySleep.isOn && dataSlot === slot) dataAt = earlySleep.nextTryAt(queue.head().nextHop, slot, dataAt);
   if (beaconAt <= time) dutyCycle.sendBeacon();
   else if (dataAt <= time) sendPacket(grid.toLocal(closesAt));
-  else dutyCycle.waitUntil(time, slot, min(beaconAt, dataAt));
+  else dutyCycle.waitUntil(time, min(beaconAt, dataAt));
 }
 
 function sendPacket(until: LocalTicks): void {

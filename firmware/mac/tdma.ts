@@ -142,7 +142,7 @@ function step(): void {
     if (turn.slot >= slot && (turn.has(TurnFlag.Receives) ? serveAsReceiver() : serveAsSender(time))) return;
     endTurn();
   }
-  dutyCycle.waitUntil(time, slot, min(beaconAt, wakesAt()));
+  dutyCycle.waitUntil(time, min(beaconAt, wakesAt()));
 }
 
 function wakesAt(): grid.GridTicks {
@@ -248,7 +248,7 @@ function serveAsSender(time: grid.GridTicks): bool {
     if (IS_STEADY && !pickRecord()) {
       // A packet may yet come in the turn before this one.
       if (time >= turn.startsAt) return false;
-      dutyCycle.waitUntil(time, grid.slotAt(time), turn.startsAt);
+      dutyCycle.waitUntil(time, turn.startsAt);
       return true;
     }
     hal.radioListen();

@@ -55,9 +55,9 @@ export function findHop(
   // What the plan does not know of goes best-effort.
   hop.dueSlot = round * deadlineSlots + (entry < 0 ? 1 : planWord(entry + 2 + i32(round % planCount)));
   if (IS_STEADY) {
-    // Readings go in the planned slot of whichever round comes next. As early as possible is at once.
+    // Readings go in the planned slot of whichever cycle comes next. As early as possible is at once.
     const isPlanned = entry >= 0 && hal.config(Setting.Planner) !== Planner.Bst;
-    hop.dueSlot = isPlanned ? listeningSlotFrom(fromSlot, hop.dueSlot, deadlineSlots) : fromSlot;
+    hop.dueSlot = isPlanned ? listeningSlotFrom(fromSlot, hop.dueSlot, hal.config(Setting.CycleSlots)) : fromSlot;
   }
   if (followsParent()) {
     // A parent may have changed since the plan was made.

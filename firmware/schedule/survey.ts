@@ -24,10 +24,11 @@ export class Survey {
   isSink!: Words;
   /** It has more neighbours than it could list. */
   isCrowded!: Words;
-  /** By link. One below `Chance.Usable` only says that the two disturb each other. */
+  /** By link. One that is not usable only says that the two disturb each other. */
   from!: Words;
   to!: Words;
   chance!: Words;
+  private usable!: Words;
   linksFrom!: Buckets;
   linksTo!: Buckets;
   /** By source: where its walk lies in `walkNode`, and how many stops it has. */
@@ -47,6 +48,7 @@ export class Survey {
     survey.from = Words.zeroed(mostLinks);
     survey.to = Words.zeroed(mostLinks);
     survey.chance = Words.zeroed(mostLinks);
+    survey.usable = Words.zeroed(mostLinks);
     survey.linksFrom = Buckets.empty(nodeCount, mostLinks);
     survey.linksTo = Buckets.empty(nodeCount, mostLinks);
     survey.walkStart = Words.zeroed(nodeCount);
@@ -61,11 +63,13 @@ export class Survey {
     this.isCrowded[node] = i32(isCrowded);
   }
 
-  addLink(from: i32, to: i32, chance: i32): void {
+  /** The link to a parent is usable however weak it is, since the mote has no better one. */
+  addLink(from: i32, to: i32, chance: i32, isToParent: bool): void {
     const link = this.linkCount++;
     this.from[link] = from;
     this.to[link] = to;
     this.chance[link] = chance;
+    this.usable[link] = i32(isToParent || chance >= Chance.Usable);
     this.linksFrom.add(from, link);
     this.linksTo.add(to, link);
   }
@@ -78,7 +82,7 @@ export class Survey {
   }
 
   isUsable(link: i32): bool {
-    return this.chance[link] >= Chance.Usable;
+    return this.usable[link] !== 0;
   }
 
   triesOf(link: i32): i32 {

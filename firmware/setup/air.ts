@@ -165,7 +165,7 @@ function closeSession(): void {
   beatsToWait = BEATS_TO_REFRESH;
   // An epoch now takes up to a period for each hop.
   tree.setStaleBeats(-i32(tree.hops));
-  syncInterval.relax(tree.hops);
+  syncInterval.relax();
   startTimer(beatTimer, now() + periodTicks, onBeat);
 }
 

@@ -12,7 +12,7 @@ import { fromCounter, LocalTicks, now } from "../os/clock";
 import { NO_SLOT } from "../schedule/slots";
 import * as interval from "./interval";
 import * as networkClock from "./network-clock";
-import { clamp, MAX_SKEW_Q32 } from "./regression";
+import { clamp, MAX_SKEW_Q32 } from "./network-clock";
 import { timeOf, writeTime } from "./stamp";
 
 export const STAMP_BYTES: i32 = 0;
@@ -49,7 +49,10 @@ function neighbourAt(index: i32): Neighbour {
 export function start(beaconHandler: () => void): void {
   onBeaconDue = beaconHandler;
   interval.start(onBeat, true);
-  if (networkClock.bootTime === BootTime.Unknown) return;
+  if (networkClock.bootTime === BootTime.Exact || networkClock.bootTime === BootTime.Rough) takeTimeAtBoot();
+}
+
+function takeTimeAtBoot(): void {
   networkClock.setEstimate(0, networkClock.timeAtBoot(), 0);
   networkClock.markSynchronised();
 }
@@ -93,6 +96,7 @@ function meanLead(local: LocalTicks, ofRates: bool): i64 {
 }
 
 function onBeat(): void {
+  if (interval.fallsBackOnReserve()) takeTimeAtBoot();
   let hasClock = networkClock.isSynchronised();
   for (let index = 0; index < MAX_NEIGHBOURS; index++) {
     const neighbour = neighbourAt(index);
@@ -119,20 +123,31 @@ export function write(message: usize, _room: i32, _slot: u32): i32 {
 
 export function receive(message: usize, length: i32, from: u32, _wakeSlot: u32): bool {
   if (length !== MESSAGE_BYTES) return false;
+  const local = fromCounter(hal.radioReceivedTick());
+  // Parts that have drifted apart would take each other for faulty, or never meet in a slot. One gives way.
+  const givesWay =
+    from === interval.upstream &&
+    networkClock.isSynchronised() &&
+    abs(timeOf(message) - networkClock.estimateAt(local)) > networkClock.slackTicks;
+  if (givesWay) networkClock.setEstimate(local, timeOf(message), networkClock.skew());
+  note(message, from, local);
+  return givesWay;
+}
+
+function note(message: usize, from: u32, local: LocalTicks): void {
   let place = -1;
   for (let index = 0; index < MAX_NEIGHBOURS; index++) {
     if (neighbourAt(index).beatsLeft === 0 ? place < 0 : neighbourAt(index).address === from) place = index;
   }
   if (place < 0) {
     hal.trace(TraceEvent.TableCrowded, Table.TimeNeighbours, MAX_NEIGHBOURS);
-    return false;
+    return;
   }
   const neighbour = neighbourAt(place);
-  const local = fromCounter(hal.radioReceivedTick());
   const counter = readU32(message) - readU32(message + 6);
   const elapsed = local - neighbour.heardAt;
   // Copies of one beacon come too close together to give a rate.
-  if (neighbour.beatsLeft > 0 && !interval.isHurried && elapsed < interval.intervalTicks >> 1) return false;
+  if (neighbour.beatsLeft > 0 && !interval.isHurried && elapsed < interval.intervalTicks >> 1) return;
   neighbour.hasRate = neighbour.beatsLeft > 0 && elapsed > 0;
   if (neighbour.hasRate) {
     const crystalQ32 = clamp((i64(i32(counter - neighbour.counter - u32(elapsed))) << 32) / elapsed, MAX_SKEW_Q32);
@@ -144,7 +159,6 @@ export function receive(message: usize, length: i32, from: u32, _wakeSlot: u32):
   neighbour.heardAt = local;
   neighbour.counter = counter;
   neighbour.beatsLeft = u16(BEATS_TO_FORGET);
-  return false;
 }
 
 export function owedSlot(_from: u32): u32 {

@@ -11,8 +11,9 @@ import { now } from "../os/clock";
 import * as client from "./client";
 import * as election from "./election";
 import * as exchange from "./exchange";
+import { fallsBackOnReserve } from "./interval";
 import * as networkClock from "./network-clock";
-import { clamp } from "./regression";
+import { clamp } from "./network-clock";
 import * as timeline from "./timeline";
 
 export { IS_MUTUAL, owedSlot, STAMP_BYTES } from "./client";
@@ -82,6 +83,10 @@ function count(isSound: bool, clocks: i64, rateQ32: i64, offsetTicks: i64): void
 }
 
 function onBeat(): void {
+  if (fallsBackOnReserve() && !timeline.isKnown()) {
+    timeline.addSample(0, networkClock.timeAtBoot());
+    setClock();
+  }
   const rateQ32 = -timeline.skew();
   count(agree(rateQ32 - correctionRateQ32, ownOffsetTicks - meanOffsetTicks), 1, rateQ32, ownOffsetTicks);
   sound.moveTo(tallies);
@@ -108,7 +113,8 @@ function average(): void {
   }
   const masterTime = timeline.timeAt(now());
   correctionTicks += networkClock.stretched(masterTime, correctionRateQ32);
-  correctionRateQ32 += rateChangeQ32;
+  // A mote jumps by the change times how late it hears of it, and must stay in step with those below it.
+  correctionRateQ32 += clamp(rateChangeQ32, hal.config(Setting.RateStepQ32));
   correctionTicks -= networkClock.stretched(masterTime, correctionRateQ32);
   setClock();
 }
@@ -121,11 +127,11 @@ function setClock(): void {
     correctionTicks + networkClock.stretched(timeline.timeAt(local), correctionRateQ32),
     skewQ32,
   );
-  networkClock.markSynchronised();
+  if (timeline.hasRate()) networkClock.markSynchronised();
 }
 
 export function write(message: usize, room: i32, slot: u32): i32 {
-  if (!client.isSettled()) return 0;
+  if (!timeline.isSettled()) return 0;
   const length = exchange.write(message, room - OWN_BYTES, slot);
   const own = message + usize(length);
   writeU32(own, u32(correctionTicks));

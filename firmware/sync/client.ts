@@ -2,12 +2,13 @@
 
 import * as hal from "../hal";
 import { doNothing } from "../os/callback";
-import { LocalTicks, now } from "../os/clock";
+import { fromCounter, LocalTicks, now } from "../os/clock";
 import * as election from "./election";
 import * as exchange from "./exchange";
 import * as interval from "./interval";
 import * as networkClock from "./network-clock";
 import * as sources from "./sources";
+import { timeOf } from "./stamp";
 import * as timeline from "./timeline";
 
 export { owedSlot } from "./exchange";
@@ -19,10 +20,12 @@ let onBeaconDue: () => void = doNothing;
 /** About the message that `hear` saw last. */
 export let wasNews: bool = false;
 export let wasAsked: bool = false;
+/** A mote that cannot keep the slots cannot ask, so it makes do with the stamp alone. */
+export let needsBareStamp: bool = false;
 
 export function startClient(beaconHandler: () => void, beatHandler: () => void): void {
   onBeaconDue = beaconHandler;
-  if (election.start()) timeline.addSample(0, networkClock.timeAtBoot());
+  timeline.start();
   interval.start(beatHandler, true);
 }
 
@@ -30,12 +33,7 @@ export function beat(): void {
   election.beat(timeline.isKnown());
   if (election.isRoot()) sources.forgetAll(0);
   sources.beat();
-  if (isSettled()) onBeaconDue();
-}
-
-/** A mote that served its time before it knew its rate would spoil its clients' rates too. */
-export function isSettled(): bool {
-  return networkClock.isSynchronised() && (election.isRoot() || timeline.hasRate());
+  if (timeline.isSettled()) onBeaconDue();
 }
 
 export function addSample(local: LocalTicks, time: i64): void {
@@ -60,14 +58,17 @@ export function hear(message: usize, from: u32, wakeSlot: u32, capacity: i32, ta
   wasAsked = exchange.takeQuestion(message, from, wakeSlot);
   if (exchange.hasFullFrame()) onBeaconDue();
   if (election.rootOf(message) !== election.root || election.keepsOwnTime()) return -1;
+  const isOutOfStep = abs(timeOf(message) - timeline.timeAt(fromCounter(hal.radioReceivedTick()))) > networkClock.slackTicks;
+  needsBareStamp = wasNews && (isOutOfStep || !timeline.hasRate());
+  if (needsBareStamp) sources.forgetAll(sources.stratum);
   return sources.consider(from, wakeSlot, exchange.stratumOf(message), wasNews, capacity, takesPeers);
 }
 
-/** For a single source. A mote that cannot keep the slots yet cannot ask, so it starts from two bare stamps. */
+/** For a single source. */
 export function takeSample(message: usize): bool {
   const source = sources.at(0);
   if (exchange.takeReply(message)) source.silence = 0;
-  else if (timeline.hasRate() || !wasNews) return false;
+  else if (!needsBareStamp) return false;
   else exchange.takeStamp(message);
   sources.follow(source);
   addSample(exchange.sampleLocal, exchange.sampleTime);

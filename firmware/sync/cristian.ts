@@ -15,7 +15,7 @@ export function start(onBeaconDue: () => void): void {
 }
 
 export function write(message: usize, room: i32, slot: u32): i32 {
-  return client.isSettled() ? exchange.write(message, room, slot) : 0;
+  return timeline.isSettled() ? exchange.write(message, room, slot) : 0;
 }
 
 export function receive(message: usize, length: i32, from: u32, wakeSlot: u32): bool {

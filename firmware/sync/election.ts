@@ -7,7 +7,7 @@ import { BootTime, Setting } from "../abi/settings";
 import * as hal from "../hal";
 import { readU16, writeU16 } from "../os/bytes";
 import { LocalTicks } from "../os/clock";
-import { setSilence, silentBeats } from "./interval";
+import { hopsFromRoot, setSilence, silentBeats } from "./interval";
 import * as networkClock from "./network-clock";
 import { writeTime } from "./stamp";
 
@@ -24,7 +24,7 @@ let pulse: u32 = 0;
 export function start(): bool {
   if (networkClock.bootTime !== BootTime.Exact) return false;
   root = hal.config(Setting.SyncRoot);
-  setSilence(isRoot() ? BEATS_A_NEW_ROOT_IS_DEAF : -i32(hal.config(Setting.SyncRootHops)));
+  setSilence(isRoot() ? BEATS_A_NEW_ROOT_IS_DEAF : -hopsFromRoot);
   networkClock.setEstimate(0, networkClock.timeAtBoot(), 0);
   networkClock.markSynchronised();
   return true;
@@ -56,6 +56,11 @@ export function writeStamp(stamp: usize, local: LocalTicks, time: networkClock.N
   writeU16(stamp + 6, root);
   writeU16(stamp + 8, pulse);
   return writeTime(stamp, local, time);
+}
+
+/** The protocol has taken a sample of the root's time. */
+export function noteSample(): void {
+  if (root === hal.config(Setting.SyncRoot)) networkClock.markTrusted();
 }
 
 export function rootOf(stamp: usize): u32 {

@@ -1,11 +1,15 @@
 // The beat of a sync protocol. While a network sets itself up over the air, the set-up beats faster.
 
-import { Setting } from "../abi/settings";
+import { BootTime, Setting } from "../abi/settings";
 import * as hal from "../hal";
 import { doNothing } from "../os/callback";
 import { LocalTicks } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
+import { bootTime, isSynchronised } from "./network-clock";
+
+// By then the others have given up on the old root.
+const BEATS_TO_TRUST_THE_RESERVE: i32 = 8;
 
 export const intervalTicks: i64 = (i64(hal.config(Setting.SyncIntervalMs)) * i64(hal.config(Setting.TickHz))) / 1000;
 const timer = createTimer();
@@ -15,6 +19,20 @@ let nextAt: LocalTicks = 0;
 export let isHurried: bool = false;
 /** Beats since a root was last heard of. It starts below 0 where word from the root takes that long. */
 export let silentBeats: i32 = 0;
+export let hopsFromRoot: i32 = hal.config(Setting.SyncRootHops);
+/** The neighbour towards the root. */
+export let upstream: u32 = hal.config(Setting.SyncParent);
+
+/** For a set-up that finds the way to the root itself. */
+export function placeBelow(parent: u32, hops: i32): void {
+  upstream = parent;
+  hopsFromRoot = hops;
+}
+
+/** For protocols that average clocks: whether the mote has now listened long enough for a neighbour's time. */
+export function fallsBackOnReserve(): bool {
+  return bootTime === BootTime.Reserve && !isSynchronised() && silentBeats > BEATS_TO_TRUST_THE_RESERVE;
+}
 
 /** An early first beat gives motes that start in step their rates before they have drifted far. */
 export function start(handler: () => void, startsEarly: bool): void {
@@ -43,7 +61,7 @@ export function hurry(): void {
   onBeat();
 }
 
-export function relax(hopsFromRoot: i32): void {
+export function relax(): void {
   if (isHurried) silentBeats = -hopsFromRoot;
   isHurried = false;
 }

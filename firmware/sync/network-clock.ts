@@ -8,6 +8,9 @@ import { LocalTicks, now as localNow } from "../os/clock";
 
 export type NetworkTicks = i64;
 
+// Two crystals 1,000 ppm off in opposite directions need 2^23.1.
+export const MAX_SKEW_Q32: i64 = 1 << 24;
+
 let synchronised: bool = false;
 let anchorLocal: LocalTicks = 0;
 let anchorNetwork: NetworkTicks = 0;
@@ -17,6 +20,18 @@ let slowedFromLocal: LocalTicks = 0;
 let slowedFromNetwork: NetworkTicks = 0;
 
 export const bootTime: BootTime = hal.config(Setting.KnowsTime);
+/** A clock that is further than this from a neighbour's is about to lose its slots. Without slots, none is. */
+export const slackTicks: i64 = i64((hal.config(Setting.GuardTicks) - 1) >> 1);
+/** When the clock was last set from the root that the network started with. */
+export let trustedAt: NetworkTicks = 0;
+
+export function markTrusted(): void {
+  trustedAt = now();
+}
+
+export function clamp(value: i64, bound: i64): i64 {
+  return max(-bound, min(bound, value));
+}
 
 /** Unless `bootTime` is `Unknown`. */
 export function timeAtBoot(): NetworkTicks {

@@ -47,7 +47,7 @@ function dropMulticastQuestions(): void {
 }
 
 export function write(message: usize, room: i32, slot: u32): i32 {
-  if (!client.isSettled()) return 0;
+  if (!timeline.isSettled()) return 0;
   const length = exchange.write(message, room - key.trailerBytes, slot);
   key.sign(message, length);
   return length + key.trailerBytes;
@@ -68,11 +68,10 @@ export function receive(message: usize, length: i32, from: u32, wakeSlot: u32): 
   dropMulticastQuestions();
   if (index < 0) return true;
   if (!timeline.hasRate() && !client.wasNews) return true;
-  if (isBare) exchange.takeStamp(message);
+  if (mode === NtpMode.Multicast || client.needsBareStamp) exchange.takeStamp(message);
   else if (!exchange.takeReply(message)) return true;
   if (!keepSample(index)) return true;
   choose();
-  if (!timeline.hasRate()) chosen = index;
   if (index !== chosen) return true;
   sources.follow(sources.at(index));
   const best = leastDelayed(index);

@@ -1,11 +1,9 @@
 // A least-squares line through the last 8 (local, network) pairs, in integers.
 
 import { LocalTicks } from "../os/clock";
-import { NetworkTicks } from "./network-clock";
+import { clamp, MAX_SKEW_Q32, NetworkTicks } from "./network-clock";
 
 const CAPACITY: i32 = 8;
-// Two crystals 1,000 ppm off in opposite directions need 2^23.1.
-export const MAX_SKEW_Q32: i64 = 1 << 24;
 // Distances from the mean are scaled below this, so that their sums of products fit 64 bits.
 const MAX_SCALED_DISTANCE: i64 = 1 << 20;
 const MAX_OFFSET_DISTANCE: i64 = 1 << 36;
@@ -52,10 +50,6 @@ function meanOf(column: usize): i64 {
   // Halves go away from zero, so that offsets of either sign add no bias to a network.
   const half = i64(count >> 1);
   return (sum < 0 ? sum - half : sum + half) / i64(count);
-}
-
-export function clamp(value: i64, bound: i64): i64 {
-  return max(-bound, min(bound, value));
 }
 
 function slopeQ32(meanOffset: i64): i64 {

@@ -1,5 +1,5 @@
 // The most packets that any scheduler could deliver in a round: the maximum flow through the network unrolled
-// in time. It allows every usable link, no loss, no interference, and no gap between frames.
+// in time. It allows every link that a frame could cross, no loss, no interference, and no gap between frames.
 
 import { LIMITS } from "../kernel/limits.js";
 import { FlowNetwork } from "./max-flow.js";
@@ -9,7 +9,7 @@ export interface Round {
   readonly deadline: number;
   /** By node, 1 to `period`. */
   readonly activeSlot: readonly number[];
-  /** By node, over usable links. Empty for a sink, and for a node with no path to one. */
+  /** By node. Empty for a sink, and for a node with no path to one. */
   readonly nextHops: readonly (readonly number[])[];
   readonly sinks: readonly number[];
   readonly packetsPerSource: number;

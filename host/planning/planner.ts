@@ -44,11 +44,13 @@ interface PlannerExports {
   stopSlots(): number;
   plan(planner: Planner): number;
   beginSurvey(nodeCount: number, linkCount: number, walkStopCount: number): void;
-  addNode(node: number, wakeSlot: number, isSink: number): void;
-  addLink(from: number, to: number, chance: number): void;
+  addNode(node: number, wakeSlot: number, isSink: number, isCrowded: number): void;
+  addLink(from: number, to: number, chance: number, isToParent: number): void;
   addStop(source: number, node: number): void;
   planLists(planner: Planner): void;
   listOf(node: number): number;
+  unplacedPackets(): number;
+  unservedSources(): number;
 }
 
 /** `settings` are a mote's configuration, which the planners that are given links read. */

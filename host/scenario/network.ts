@@ -100,6 +100,10 @@ export class Network {
   cutOffSources(): number[] {
     return this.sources.filter((node) => this.routes.root[node] === NO_NODE);
   }
+
+  isWellConnected(): boolean {
+    return this.routes.weaklyJoined.length === 0 && this.cutOffSources().length === 0;
+  }
 }
 
 function channelOf({ trace }: Layout, scenario: Scenario): number {
@@ -133,7 +137,7 @@ function drawNetwork(
   const random = new Random(scenario.seed, "layout");
   for (let draw = 0; draw < Math.max(MIN_DRAWS, NODES_TO_DRAW / nodeCount); draw++) {
     const network = new Network(generateLayout(layout.shape, field, random), scenario, noiseModel);
-    if (!mustConnect || network.cutOffSources().length === 0) return network;
+    if (!mustConnect || network.isWellConnected()) return network;
   }
   return undefined;
 }

@@ -18,9 +18,12 @@ export type Scenario = Parsed & {
   readonly slot: number;
   readonly sync: NonNullable<Parsed["sync"]>;
   readonly early_sleep: boolean;
-  readonly guard_s: number;
   readonly duration: number;
   readonly csma: Parsed["csma"] & { readonly retries: number; readonly cca_dbm: number };
+  /** These follow from the network, and no user sets them. Under steady traffic, planned slots repeat after so many. */
+  readonly cycleSlots?: number;
+  /** Over the air, the longest list that a mote should expect. */
+  readonly listBytes?: number;
 };
 
 /** Pairs of settings of which one would have to be ignored, leaving a result for another question. */
@@ -132,10 +135,6 @@ export function resolveScenario(settings: Settings): Scenario {
     scheduler: parsed.scheduler ?? (parsed.traffic === "walk" ? "sag" : "sat"),
     nodes: parsed.nodes ?? (isGenerated ? 30 : undefined),
     area: parsed.area ?? (isGenerated && parsed.spacing === undefined ? 100 : undefined),
-    // Two crystals 80 ppm apart need three periods to use it up, and by then they know their rates.
-    // Over the air they know them from the start.
-    guard_s:
-      parsed.guard_s ?? Math.min(slot / 10, Math.max(0.01, (period * slot) / (parsed.setup === "air" ? 40_000 : 4000))),
     duration: parsed.duration ?? usualDurationS(parsed),
     csma: {
       retries: parsed.csma.retries ?? (parsed.app === "saturate" ? 0 : isSteady(parsed) ? 30 : 3),

@@ -5,6 +5,7 @@ import { packetBytesOf } from "./apps/collect-image.js";
 import { Latencies } from "./metrics/latencies.js";
 import { type Row, rowOf } from "./row.js";
 import { isSteady } from "./traits.js";
+import { guardSOf } from "./apps/slot-timing.js";
 import type { World } from "./world.js";
 
 const TIME_BYTES = 8;
@@ -50,7 +51,7 @@ export class Testbed {
         `is packet ${number} of ${origin < network.nodeCount ? `node ${network.labels[origin]}` : `address ${origin}`}, which this scenario does not have`,
       );
     const timeS = Number(view.getBigInt64(packetBytes, true)) / scenario.clock.tick_hz;
-    if (timeS > this.world.workload.span.workingS + scenario.guard_s) return timeS;
+    if (timeS > this.world.workload.span.workingS + guardSOf(scenario)) return timeS;
     this.arrivalsS[origin].set(number, Math.min(timeS, this.arrivalsS[origin].get(number) ?? timeS));
     this.lastArrivalS = Math.max(this.lastArrivalS, timeS);
     return timeS;

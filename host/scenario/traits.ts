@@ -8,6 +8,11 @@ export function isSteady({ app, traffic }: Pick<Scenario, "app" | "traffic">): b
   return app === "collect" && (traffic === "periodic" || traffic === "poisson");
 }
 
+/** From the first round's start to the run's end. */
+export function workingS(scenario: Scenario, slotS: number): number {
+  return isSteady(scenario) ? scenario.duration + (scenario.drain ?? 0) : scenario.rounds * scenario.deadline * slotS;
+}
+
 /** The words of the schema's `usedBy`. */
 function traitsOf(scenario: Scenario): string[] {
   const { app, mac, sync } = scenario;

@@ -144,7 +144,7 @@ async function createMotes(
 export async function createWorld(given: Scenario, resources: Resources, app: App = APPS[given.app]): Promise<World> {
   app.check(given);
   const network = await createNetwork(given, resources);
-  const scenario = app.fit?.(given, network) ?? given;
+  const scenario = (await app.fit?.(given, network, resources)) ?? given;
   app.check(scenario);
   const images = await imagesOf(app, network, scenario, resources);
   checkOwnSettings(scenario, images);

@@ -1,6 +1,7 @@
 // How many packets take each way in each period. Buffers, slots and sources get dearer as they fill. Pass after
 // pass, each source sends a small share along its cheapest journey, as long as that is under a rising price.
-// A "cell" here is one node's listening slot in one period.
+// A "cell" here is one node's listening slot in one period. Under steady traffic the plan repeats, so a journey may
+// run on into the next round, where it shares the cells with those that begin there.
 
 import { Chance } from "../../abi/planner";
 import { Setting } from "../../abi/settings";
@@ -11,7 +12,7 @@ import { Survey } from "../survey";
 import { Words } from "../words";
 import { Rivals } from "./rivals";
 import { Stops } from "./stops";
-import { guardTicks, pairCellTicks, roomTicks, soloCellTicks } from "./timing";
+import { guardTicks, isCyclic, pairCellTicks, soloCellTicks } from "./timing";
 
 const NO_WAY: i32 = 1 << 30;
 const HOP_PRICE: i32 = 256;
@@ -28,6 +29,8 @@ let survey = changetype<Survey>(0);
 let stops = changetype<Stops>(0);
 let rivals = changetype<Rivals>(0);
 export let periods: i32 = 0;
+/** The periods that a journey may reach into. */
+let horizon: i32 = 0;
 let capacity: i32 = 0;
 let packetsPerTask: i32 = 0;
 let room: i32 = 0;
@@ -61,9 +64,9 @@ export function prepare(known: Survey, places: Stops, others: Rivals): void {
   stops = places;
   rivals = others;
   periods = (survey.deadline - 1) / survey.period + 1;
+  horizon = isCyclic() ? 2 * periods : periods;
   capacity = hal.config(Setting.BufferPackets);
   packetsPerTask = hal.config(Setting.PacketsPerTask);
-  room = roomTicks();
   guard = guardTicks();
   soloTicks = soloCellTicks();
   pairTicks = pairCellTicks();
@@ -75,11 +78,15 @@ export function prepare(known: Survey, places: Stops, others: Rivals): void {
   taken = Words.zeroed(cells);
   takenPrice = Words.zeroed(cells);
   isUsed = Words.zeroed(cells);
-  onward = Words.zeroed(i64(stops.count) * i64(periods));
+  onward = Words.zeroed(i64(stops.count) * i64(horizon));
   sent = Words.zeroed(stops.count);
   latestFirst = Words.zeroed(stops.count);
   heap = Heap.withCapacity(stops.count);
-  journey = Words.zeroed(3 * (i64(stops.count) + 1) * i64(periods));
+  journey = Words.zeroed(3 * (i64(stops.count) + 1) * i64(horizon));
+}
+
+function withinRound(period: i32): i32 {
+  return period < periods ? period : period - periods;
 }
 
 /** Next to nothing while it is empty, and 32 hops when it is full. */
@@ -111,15 +118,16 @@ function spareOf(way: i32, period: i32): i32 {
 }
 
 /** Of taking the way in the receiver's cell of that period, and of all that follows. */
-function priceThrough(way: i32, period: i32): i32 {
+function priceThrough(way: i32, reached: i32): i32 {
+  const period = withinRound(reached);
   const next = stops.to[way];
   const node = stops.node[next];
-  if (period >= periods || activeSlot[node] + period * survey.period > survey.deadline) return NO_WAY;
+  if (reached >= horizon || activeSlot[node] + period * survey.period > survey.deadline) return NO_WAY;
   const cell = node * periods + period;
   const rest =
     stops.isEnd[next] !== 0
-      ? PERIOD_PRICE * min(period, 1000)
-      : min(heldPrice[cell], NO_WAY - 1) + min(onward[next * periods + period], NO_WAY);
+      ? PERIOD_PRICE * min(reached, 1000)
+      : min(heldPrice[cell], NO_WAY - 1) + min(onward[next * horizon + reached], NO_WAY);
   if (rest >= NO_WAY - 1 || takenPrice[cell] === NO_WAY) return NO_WAY;
   // Only a slot that is nearly full needs the exact sum.
   if (2 * taken[cell] + 16 * soloTicks + guard > room && spareOf(way, period) < 1) return NO_WAY;
@@ -134,8 +142,9 @@ function priceThrough(way: i32, period: i32): i32 {
 function cheapestStep(stop: i32, period: i32): i32 {
   const node = stops.node[stop];
   let least = NO_WAY;
-  if (period + 1 < periods && heldPrice[node * periods + period + 1] < NO_WAY) {
-    least = min(heldPrice[node * periods + period + 1] + onward[stop * periods + period + 1], NO_WAY);
+  const holdingPrice = period + 1 < horizon ? heldPrice[node * periods + withinRound(period + 1)] : NO_WAY;
+  if (holdingPrice < NO_WAY) {
+    least = min(holdingPrice + onward[stop * horizon + period + 1], NO_WAY);
     bestWay = HOLD;
     bestPeriod = period + 1;
   }
@@ -175,10 +184,10 @@ function isTreeSink(node: i32): bool {
 /** A sink's price moves only here. Rising in between, it would make every relay's older price look like a bargain. */
 function priceAllJourneys(): void {
   for (let cell = 0; cell < survey.nodeCount * periods; cell++) takenPrice[cell] = priceOf(taken[cell], room);
-  for (let period = periods - 1; period >= 0; period--) {
+  for (let period = horizon - 1; period >= 0; period--) {
     for (let index = 0; index < stops.count; index++) {
       const stop = latestFirst[index];
-      if (stops.isEnd[stop] === 0) onward[stop * periods + period] = cheapestStep(stop, period);
+      if (stops.isEnd[stop] === 0) onward[stop * horizon + period] = cheapestStep(stop, period);
     }
   }
 }
@@ -188,15 +197,16 @@ function sendShare(source: i32, share: i32): i32 {
   let packets = share;
   let steps = 0;
   for (let stop = source; ; ) {
+    const period = withinRound(bestPeriod);
     if (bestWay !== HOLD) {
-      packets = min(packets, spareOf(bestWay, bestPeriod));
+      packets = min(packets, spareOf(bestWay, period));
       stop = stops.to[bestWay];
     }
     journey[steps++] = bestWay;
     journey[steps++] = stop;
-    journey[steps++] = bestPeriod;
+    journey[steps++] = period;
     if (stops.isEnd[stop] !== 0) break;
-    packets = min(packets, capacity - held[stops.node[stop] * periods + bestPeriod]);
+    packets = min(packets, capacity - held[stops.node[stop] * periods + period]);
     if (cheapestStep(stop, bestPeriod) === NO_WAY) return 0;
   }
   for (let step = 0; step < steps && packets > 0; step += 3)
@@ -239,7 +249,22 @@ function reset(plan: i32): void {
   for (let index = 0; index < stops.count; index++) latestFirst[index] = heap.pop();
 }
 
-export function findFlows(plan: i32): void {
+/** What the last flows leave out: packets, and whole sources. */
+export function unplacedPackets(): i32 {
+  let packets: i64 = 0;
+  for (let stop = 0; stop < stops.count; stop++) packets += stops.isSource[stop] * (packetsPerTask - sent[stop]);
+  return i32(min<i64>(packets, i32.MAX_VALUE));
+}
+
+export function unservedSources(): i32 {
+  let sources = 0;
+  for (let stop = 0; stop < stops.count; stop++) sources += stops.isSource[stop] * i32(sent[stop] === 0);
+  return sources;
+}
+
+/** Fills no slot beyond `roomTicks`. */
+export function findFlows(plan: i32, roomTicks: i32): void {
+  room = roomTicks;
   reset(plan);
   const share = max(1, min(packetsPerTask, max(capacity, SHARES_PER_SOURCE)) / SHARES_PER_SOURCE);
   // A long round is cut into stretches, each of which takes a share in one pass. Otherwise passes would multiply.

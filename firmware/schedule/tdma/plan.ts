@@ -10,10 +10,11 @@ import { Words } from "../words";
 import * as flows from "./flows";
 import { Rivals } from "./rivals";
 import { Stops } from "./stops";
-import { firstTurnTicks, guardTicks, roomTicks, soloCellTicks } from "./timing";
+import { firstTurnTicks, guardTicks, isCyclic, roomTicks, soloCellTicks } from "./timing";
 import * as turns from "./turns";
 
 const MARGIN_STEP: i32 = 4;
+const MOST_REPLANS: i32 = 12;
 
 let survey = changetype<Survey>(0);
 let stops = changetype<Stops>(0);
@@ -23,6 +24,8 @@ let waysByReceiver = changetype<Buckets>(0);
 let blockStart = changetype<Words>(0);
 let blockTicks = changetype<Words>(0);
 let margins = changetype<Words>(0);
+/** By first listening slot, then by rank. */
+let bySlot = changetype<Words>(0);
 let byStart = changetype<Heap>(0);
 
 /** Hands the receiver's senders of that period to `turns`. False if it has none. */
@@ -66,12 +69,12 @@ function latestStart(around: Words, ticks: i32): i32 {
 
 /**
  * Places the blocks by rank, each as late as possible. False if one finds no gap, unless it `mayShrink` until it does.
- * `nodes` from `first` up to `end` are those that listen in the slot.
+ * `bySlot` from `first` up to `end` are those that listen in the slot.
  */
-function placeAll(nodes: Words, first: i32, end: i32, period: i32, margin: i32, mayShrink: bool): bool {
-  for (let index = first; index < end; index++) blockTicks[nodes[index]] = 0;
+function placeAll(first: i32, end: i32, period: i32, margin: i32, mayShrink: bool): bool {
+  for (let index = first; index < end; index++) blockTicks[bySlot[index]] = 0;
   for (let index = first; index < end; index++) {
-    const node = nodes[index];
+    const node = bySlot[index];
     if (!select(node, period)) continue;
     for (margins[node] = margin; ; margins[node] = max(margins[node] - MARGIN_STEP, turns.LEAST_MARGIN)) {
       const ticks = ticksOf(node, margins[node]);
@@ -87,19 +90,54 @@ function placeAll(nodes: Words, first: i32, end: i32, period: i32, margin: i32, 
 }
 
 /** Time that is left over becomes a margin for lost frames, the same for every receiver of the slot. */
-function planSlot(nodes: Words, first: i32, end: i32, period: i32, slot: i32): void {
+function planSlot(first: i32, end: i32, period: i32, slot: i32): void {
   let fits = 0;
   for (let tooMuch = turns.MOST_MARGIN + 1, margin = turns.MOST_MARGIN; margin > fits; margin = (fits + tooMuch) >> 1) {
-    if (placeAll(nodes, first, end, period, margin, false)) fits = margin;
+    if (placeAll(first, end, period, margin, false)) fits = margin;
     else tooMuch = margin;
   }
-  placeAll(nodes, first, end, period, fits, true);
+  placeAll(first, end, period, fits, true);
   for (let index = first; index < end; index++)
-    if (blockTicks[nodes[index]] > 0) byStart.push(blockStart[nodes[index]], nodes[index]);
+    if (blockTicks[bySlot[index]] > 0) byStart.push(blockStart[bySlot[index]], bySlot[index]);
   while (byStart.size > 0) {
     const node = byStart.pop();
     select(node, period);
     turns.layOut(margins[node], pairs(node), slot, firstTurnTicks() + blockStart[node]);
+  }
+}
+
+/** Writes the turns of every slot; or only tries them, and returns false if a block would have to shrink. */
+function visitSlots(plan: i32, writes: bool): bool {
+  for (let node = 0; node < survey.nodeCount; node++)
+    byStart.push(((flows.activeSlot[node] - 1) << 16) | stops.rank[node], node);
+  for (let index = 0; index < survey.nodeCount; index++) bySlot[index] = byStart.pop();
+  for (let period = 0; period < flows.periods; period++) {
+    for (let first = 0, end = 0; first < survey.nodeCount; first = end) {
+      const active = flows.activeSlot[bySlot[first]];
+      while (end < survey.nodeCount && flows.activeSlot[bySlot[end]] === active) end++;
+      if (writes) planSlot(first, end, period, plan * survey.deadline + active + period * survey.period);
+      else if (!placeAll(first, end, period, 0, false)) return false;
+    }
+  }
+  return true;
+}
+
+/**
+ * The flows only estimate what rivals take of a slot. Where the blocks then do not fit, one would shrink and starve
+ * its senders, so the flows are found again with less room. Tasks that cannot all be served do better with full slots.
+ */
+function findFittingFlows(plan: i32): void {
+  let room = roomTicks();
+  flows.findFlows(plan, room);
+  if (!isCyclic() && flows.unplacedPackets() > 0) return;
+  for (let replans = 0; replans < MOST_REPLANS && !visitSlots(plan, false); replans++) {
+    const lessRoom = room - ((room - guardTicks()) >> 3);
+    flows.findFlows(plan, lessRoom);
+    if (!isCyclic() && flows.unplacedPackets() > 0) {
+      flows.findFlows(plan, room);
+      return;
+    }
+    room = lessRoom;
   }
 }
 
@@ -116,20 +154,11 @@ export function planTdma(known: Survey): Lists {
   blockTicks = Words.zeroed(survey.nodeCount);
   margins = Words.zeroed(survey.nodeCount);
   byStart = Heap.withCapacity(survey.nodeCount);
-  const nodes = Words.zeroed(survey.nodeCount);
+  bySlot = Words.zeroed(survey.nodeCount);
 
   for (let plan = 0; plan < survey.planCount; plan++) {
-    flows.findFlows(plan);
-    for (let node = 0; node < survey.nodeCount; node++)
-      byStart.push(((flows.activeSlot[node] - 1) << 16) | stops.rank[node], node);
-    for (let index = 0; index < survey.nodeCount; index++) nodes[index] = byStart.pop();
-    for (let period = 0; period < flows.periods; period++) {
-      for (let first = 0, end = 0; first < survey.nodeCount; first = end) {
-        const active = flows.activeSlot[nodes[first]];
-        while (end < survey.nodeCount && flows.activeSlot[nodes[end]] === active) end++;
-        planSlot(nodes, first, end, period, plan * survey.deadline + active + period * survey.period);
-      }
-    }
+    findFittingFlows(plan);
+    visitSlots(plan, true);
   }
   return lists;
 }

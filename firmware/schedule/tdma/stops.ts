@@ -105,5 +105,5 @@ export class Stops {
 function chanceBetween(survey: Survey, from: i32, to: i32): i32 {
   let link = survey.linksFrom.first(from);
   while (link !== NO_ITEM && survey.to[link] !== to) link = survey.linksFrom.after(link);
-  return max<i32>(link === NO_ITEM ? 0 : survey.chance[link], Chance.Usable);
+  return link !== NO_ITEM && survey.isUsable(link) ? survey.chance[link] : Chance.Usable;
 }

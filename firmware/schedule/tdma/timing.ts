@@ -22,3 +22,8 @@ export function firstTurnTicks(): i32 {
 export function roomTicks(): i32 {
   return i32(hal.config(Setting.SlotTicks)) - firstTurnTicks();
 }
+
+/** Whether one round's plan carries steady traffic, over and over. */
+export function isCyclic(): bool {
+  return hal.config(Setting.CycleSlots) > 0;
+}

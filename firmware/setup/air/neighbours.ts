@@ -2,9 +2,10 @@
 
 import { Table, TraceEvent } from "../../abi/interface";
 import { Chance } from "../../abi/planner";
+import { AirLimit } from "../../abi/settings";
 import * as hal from "../../hal";
 
-export const MAX_NEIGHBOURS: i32 = 32;
+export const MAX_NEIGHBOURS: i32 = AirLimit.Neighbours;
 /** Costs are expected tries, in 64ths. */
 export const ONE_TRY: u32 = 64;
 export const NO_COST: u32 = 0xffff;

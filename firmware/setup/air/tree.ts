@@ -4,6 +4,7 @@
 // gets no new epochs, and so dissolves like a branch whose relay has died.
 
 import { isSink, ownAddress } from "../../routing/rounds";
+import { placeBelow } from "../../sync/interval";
 import { NOBODY } from "../types";
 import * as neighbours from "./neighbours";
 
@@ -57,6 +58,7 @@ function follow(neighbour: neighbours.Neighbour): void {
   parentWakeSlot = neighbour.wakeSlot;
   cost = neighbour.costThrough;
   hops = u32(neighbour.hops) + 1;
+  placeBelow(parent, hops);
   if (leadOf(neighbour.epoch) <= 0) return;
   epoch = neighbour.epoch;
   hasEpoch = true;

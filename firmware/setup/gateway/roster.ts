@@ -14,6 +14,8 @@ export const size: i32 = hal.config(Setting.RosterSize);
 const walkStops: i32 = i32(hal.config(Setting.WalkHops)) + 1;
 const REPORT_HEADER_BYTES: i32 = 6;
 const REPORT_BYTES: i32 = REPORT_HEADER_BYTES + 3 * MAX_NEIGHBOURS;
+// A few checks cannot tell a link that is weaker than this from bad luck.
+const WEAKEST_PARENT: i32 = Chance.Certain / 16;
 
 let reports: usize = 0;
 let reportBytes = changetype<Words>(0);
@@ -114,7 +116,7 @@ function addLinks(survey: Survey, mote: i32): void {
   const parent = mote === i32(ownAddress) ? -1 : parentOf(mote);
   // A parent has proved itself by acks, however poor the link.
   if (parent >= 0)
-    survey.addLink(mote, parent, max<i32>(withoutCollisions(i32(load<u8>(report, 4)) << 4), Chance.Usable));
+    survey.addLink(mote, parent, max<i32>(withoutCollisions(i32(load<u8>(report, 4)) << 4), WEAKEST_PARENT), true);
   for (let entry = REPORT_HEADER_BYTES; entry + 3 <= reportBytes[mote]; entry += 3) {
     const other = i32(readU16(report + usize(entry)));
     if (other === parent || other === mote || !isMember(other)) continue;
@@ -122,7 +124,7 @@ function addLinks(survey: Survey, mote: i32): void {
     const out = heardAt(other, mote);
     // A full table says nothing by leaving a mote out.
     const chance = ((out >= 0 ? out : isCrowded(other) ? back : 0) * back) >> 4;
-    survey.addLink(mote, other, withoutCollisions(chance));
+    survey.addLink(mote, other, withoutCollisions(chance), false);
   }
 }
 

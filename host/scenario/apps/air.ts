@@ -7,19 +7,19 @@ import { NO_NODE } from "../../planning/routes.js";
 import type { PlanFacts } from "./app.js";
 import type { Collection, Setup } from "./collect.js";
 import { AgreedTime } from "./network-time.js";
-import { averagesClocks, SyncSetup } from "./sync-setup.js";
+import { SyncSetup, timekeepersBootTime } from "./sync-setup.js";
 
 /** A gateway that has announced no start by then is given up on. */
 export function longestSetupS(nodeCount: number): number {
   return 3600 + 5 * nodeCount;
 }
 
-export function overTheAir({ scenario, network, motes, timing, span, allTicks }: Collection): Setup {
+export function overTheAir({ scenario, network, motes, common, span, allTicks }: Collection): Setup {
   const { nodeCount, sources, quality } = network;
   const { kernel, trace } = motes.world;
   const { tick_hz: tickHz } = scenario.clock;
   const [sink] = network.sinks;
-  const sync = new SyncSetup(scenario, network, timing.syncIntervalS, sink);
+  const sync = new SyncSetup(scenario, network, common.timing, sink);
   // Whoever has the time has it from the gateway.
   const island = new Int32Array(nodeCount).fill(sink);
   const time = new AgreedTime(motes, island, tickHz);
@@ -73,14 +73,10 @@ export function overTheAir({ scenario, network, motes, timing, span, allTicks }:
     hasJoined,
     ticksSinceStart: (node) => time.ticksAt(node) - (startTicks ?? Number.POSITIVE_INFINITY),
     configure(address, config, hasRebooted) {
-      // The gateway has a real-time clock. An average of clocks is not that, so it is learnt again after a reboot.
-      const keepsTime = address === sink && !(hasRebooted && startTicks !== undefined && averagesClocks(scenario));
-      sync.configure(
-        address,
-        config,
-        keepsTime ? BootTime.Exact : BootTime.Unknown,
-        keepsTime ? time.ticksAt(sink) : 0,
-      );
+      // The gateway has a real-time clock.
+      const sinksTime = hasRebooted ? timekeepersBootTime(scenario) : BootTime.Exact;
+      if (address === sink) sync.configure(address, config, sinksTime, time.ticksAt(sink));
+      else sync.configure(address, config, BootTime.Unknown, 0);
       config.set(Setting.HasTask, Number(address !== sink));
       if (address === sink) config.set(Setting.RosterSize, nodeCount);
     },

@@ -16,7 +16,7 @@ export interface App {
   /** Refuses settings that cannot work, before any network is built. */
   check(scenario: Scenario): void;
   /** Fills in the settings that depend on the network. */
-  fit?(scenario: Scenario, network: Network): Scenario;
+  fit?(scenario: Scenario, network: Network, resources: Resources): Promise<Scenario>;
   prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload>;
 }
 

@@ -38,7 +38,8 @@ function moteMemoryBytes(scenario: Scenario): number {
   // A list has a part for each plan, and under tdma for each period, of which the usual round has 5.
   const listParts =
     planCountOf(scenario) * (scenario.scheduler === "tdma" ? Math.max(1, scenario.deadline / scenario.period / 5) : 1);
-  const wantedBytes = neededBytes + (setup === "air" ? (listParts - 1) * 2 * CollectBytes.AirList : 0);
+  const listBytes = Math.max((2 * listParts - 1) * CollectBytes.AirList, scenario.listBytes ?? 0);
+  const wantedBytes = neededBytes + (setup === "air" ? listBytes - CollectBytes.AirList : 0);
   return Math.min(LIMITS.moteMemoryBytes, Math.max(USUAL_MEMORY_BYTES, 2 ** Math.ceil(Math.log2(wantedBytes))));
 }
 
@@ -54,7 +55,7 @@ function gatewayMemoryBytes(scenario: Scenario, { nodeCount, routes }: Network):
   let bytes = 2 ** 18 + 1400 * nodeCount + stops * (80 + 12 * plans) + 40 * nodeCount * periods;
   if (scenario.scheduler === "tdma")
     bytes +=
-      nodeCount * (800 + (8 * nodeCount) / scenario.period + periods * (100 + 400 * plans)) + 16 * stops * periods;
+      nodeCount * (800 + (8 * nodeCount) / scenario.period + periods * (120 + 400 * plans)) + 16 * stops * periods;
   if (scenario.scheduler === "dsf" || scenario.scheduler === "ddf") bytes += 270 * nodeCount * (plans + 1);
   const rounded = Math.max(LEAST_GATEWAY_BYTES, 4 ** Math.ceil(Math.log2(bytes / 0.85) / 2));
   if (rounded <= LIMITS.gatewayMemoryBytes) return rounded;

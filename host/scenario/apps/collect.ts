@@ -1,39 +1,34 @@
-import { Interface } from "../../../firmware/abi/interface.js";
-import { AirLimit, Setting } from "../../../firmware/abi/settings.js";
+import { AirLimit } from "../../../firmware/abi/settings.js";
 import { InputError, withCommas } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
 import type { Motes } from "../../mote/motes.js";
-import { PLANNERS } from "../../planning/planner.js";
-import { NO_NODE } from "../../planning/routes.js";
-import { MoteConfig } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Resources } from "../resources.js";
 import type { Scenario } from "../scenario.js";
-import { isSteady } from "../traits.js";
+import { isSteady, workingS } from "../traits.js";
 import { longestSetupS, overTheAir } from "./air.js";
 import type { App, PlanFacts, Workload } from "./app.js";
+import { CollectConfig } from "./collect-config.js";
 import { collectImage } from "./collect-image.js";
 import { fitCollect, withOwnScheduler } from "./fit.js";
 import { preloaded } from "./preloaded.js";
 import { checkReadingCount, Readings } from "./readings.js";
-import { type SlotTiming, slotTimingOf } from "./slot-timing.js";
+import { slotTimingOf } from "./slot-timing.js";
 import { Span } from "./span.js";
 import { checkSyncInterval, followsUtc } from "./sync-setup.js";
-import { ceilingOf, planCountOf, wakeSlotsOf } from "./tasks.js";
-import { checkWakeInterval, configureWaking, wakesUnscheduled } from "./wake-timing.js";
+import { ceilingOf, planCountOf } from "./tasks.js";
+import { checkWakeInterval } from "./wake-timing.js";
 
 /** What both set-ups start from. */
 export interface Collection {
   readonly scenario: Scenario;
   readonly network: Network;
   readonly motes: Motes;
-  readonly timing: SlotTiming;
-  readonly wakeSlots: readonly number[];
+  readonly common: CollectConfig;
   /** For the set-up to fill in. */
   readonly span: Span;
   /** Of all rounds together. */
   readonly allTicks: number;
-  sinkSettings(): Int32Array;
 }
 
 export interface Setup extends Pick<Workload, "routes" | "hasJoined" | "configure"> {
@@ -51,10 +46,6 @@ const LONGEST_TDMA_PERIOD = 32_767;
 
 function refuseIf(condition: boolean, message: string): void {
   if (condition) throw new InputError(message);
-}
-
-function workingS(scenario: Scenario, slotS: number): number {
-  return isSteady(scenario) ? scenario.duration + (scenario.drain ?? 0) : scenario.rounds * scenario.deadline * slotS;
 }
 
 function check(given: Scenario): void {
@@ -97,61 +88,19 @@ function checkPlanSize(scenario: Scenario, { nodeCount }: Network): void {
   );
 }
 
-function awakeSinkOf({ sinks_listen }: Scenario, { routes, sinks }: Network, address: number): number {
-  if (!sinks_listen) return Interface.BroadcastAddress;
-  return routes.root[address] === NO_NODE ? sinks[0] : routes.root[address];
-}
-
 async function prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload> {
   const { packets, deadline, rounds } = scenario;
   const { tick_hz: tickHz } = scenario.clock;
   checkPlanSize(scenario, network);
-  const timing = slotTimingOf(scenario);
-  const wakeSlots = wakeSlotsOf(scenario, network);
+  const common = new CollectConfig(scenario, network);
+  const { timing, wakeSlots } = common;
   const roundTicks = deadline * timing.slotTicks;
-  const planCount = planCountOf(scenario);
 
   const isUnslotted = scenario.mac !== "slot";
   if (isSteady(scenario)) checkReadingCount(scenario, network.nodeCount);
   const readings = isSteady(scenario) ? new Readings(scenario, network.nodeCount) : undefined;
   const allTicks = readings === undefined ? rounds * roundTicks : Math.round(workingS(scenario, timing.slotS) * tickHz);
-  const configureCommon = (address: number, config: MoteConfig): void => {
-    config.set(Setting.SlotTicks, timing.slotTicks);
-    config.set(Setting.PeriodSlots, scenario.period);
-    config.set(Setting.WakeSlot, wakeSlots[address]);
-    config.set(Setting.GuardTicks, timing.guardTicks);
-    config.set(Setting.QuietTicks, timing.quietTicks);
-    config.set(Setting.ListenTicks, timing.listenTicks);
-    config.set(Setting.SpreadTicks, timing.spreadTicks);
-    config.set(Setting.AwakeSink, awakeSinkOf(scenario, network, address));
-    config.set(Setting.SoloCellTicks, timing.soloCellTicks);
-    config.set(Setting.PairCellTicks, timing.pairCellTicks);
-    config.set(Setting.BufferPackets, scenario.buffer);
-    config.set(Setting.PacketsPerTask, packets);
-    config.set(Setting.DeadlineSlots, deadline);
-    config.set(Setting.Rounds, rounds);
-    config.set(Setting.PlanCount, planCount);
-    config.set(Setting.Planner, PLANNERS[scenario.scheduler]);
-    config.set(Setting.WalkHops, scenario.traffic === "walk" ? scenario.walk_hops : 0);
-    config.set(Setting.HopLimitSlots, scenario.hop_limit ?? LIMITS.deadlineSlots);
-    config.set(Setting.DeliveryFloorQ16, Math.round(scenario.delivery_floor * 2 ** 16));
-    readings?.configure(address, config);
-    if (wakesUnscheduled(scenario)) configureWaking(scenario, network, address, config);
-  };
-  const collection: Collection = {
-    scenario,
-    network,
-    motes,
-    timing,
-    wakeSlots,
-    span: new Span(0, allTicks / tickHz),
-    allTicks,
-    sinkSettings() {
-      const config = new MoteConfig(scenario, network, network.sinks[0], false);
-      configureCommon(network.sinks[0], config);
-      return config.words;
-    },
-  };
+  const collection: Collection = { scenario, network, motes, common, span: new Span(0, allTicks / tickHz), allTicks };
   const setup =
     scenario.setup === "air"
       ? overTheAir(collection)
@@ -201,7 +150,8 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     routes: setup.routes,
     hasJoined: setup.hasJoined,
     configure(address, config, hasRebooted) {
-      configureCommon(address, config);
+      common.configure(address, config);
+      readings?.configure(address, config);
       setup.configure(address, config, hasRebooted);
     },
   };

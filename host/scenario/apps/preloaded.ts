@@ -11,7 +11,7 @@ import { isSteady } from "../traits.js";
 import type { PlanFacts } from "./app.js";
 import type { Collection, Setup } from "./collect.js";
 import { AgreedTime, CrystalTime } from "./network-time.js";
-import { averagesClocks, followsUtc, SyncSetup } from "./sync-setup.js";
+import { averagesClocks, followsUtc, SyncSetup, timekeepersBootTime } from "./sync-setup.js";
 import { activeSlotsOf, pathsOf, planCountOf } from "./tasks.js";
 
 type Paths = readonly (readonly number[])[];
@@ -31,7 +31,7 @@ function problemsOf({ traffic }: Scenario, paths: Paths): number[][] {
 }
 
 async function planTasks(
-  { scenario, wakeSlots }: Collection,
+  { scenario, common: { wakeSlots } }: Collection,
   paths: Paths,
   planner: WebAssembly.Module,
 ): Promise<{ lists: number[][]; plan: PlanFacts }> {
@@ -81,23 +81,19 @@ function neighbourSlotTables(wakeSlots: readonly number[], paths: Paths, syncTre
 }
 
 export async function preloaded(collection: Collection, planner: WebAssembly.Module): Promise<Setup> {
-  const { scenario, network, motes, wakeSlots, timing, span, allTicks } = collection;
+  const { scenario, network, motes, common, span, allTicks } = collection;
+  const { wakeSlots, timing } = common;
   const allPaths = pathsOf(scenario, network);
   const paths = allPaths.filter((path) => path.length > 1);
-  const survey = {
-    quality: network.quality,
-    wakeSlots,
-    sinks: network.sinks,
-    walks: scenario.traffic === "walk" ? paths : [],
-  };
+  const survey = common.survey(scenario.traffic === "walk" ? paths : []);
   const { lists, plan } = schedulesTasks(scenario.scheduler)
     ? await planTasks(collection, paths, planner)
     : {
-        lists: planLists(planner, collection.sinkSettings(), scenario.scheduler, survey),
+        lists: planLists(planner, common.sinkSettings(), scenario.scheduler, survey),
         plan: { peakLoad: null, unschedulable: 0 },
       };
 
-  const sync = new SyncSetup(scenario, network, timing.syncIntervalS);
+  const sync = new SyncSetup(scenario, network, timing);
   const { root } = sync.trees;
   // Without slots, one broadcast reaches every neighbour.
   const neighbourSlots =
@@ -122,13 +118,10 @@ export async function preloaded(collection: Collection, planner: WebAssembly.Mod
     ticksSinceStart: (node) => time.ticksAt(node),
     configure(address, config, hasRebooted) {
       // A first boot is preloaded with the time. After that, only a timekeeper's real-time clock still has it.
-      let bootTime =
-        !hasRebooted || (timekeeperOf(address) === address && !averagesClocks(scenario))
-          ? BootTime.Exact
-          : BootTime.Unknown;
-      // Berkeley's round trips are about the master's crystal, which the network's time has left by now.
-      if (scenario.sync === "berkeley" && motes.world.kernel.nowNs > 0) bootTime = BootTime.Unknown;
-      sync.configure(address, config, bootTime, time.ticksAt(address));
+      // Berkeley's round trips are about the master's crystal, which the network's time has left by a late boot.
+      const isHandedTime = !hasRebooted && (scenario.sync !== "berkeley" || motes.world.kernel.nowNs === 0);
+      const otherwise = timekeeperOf(address) === address ? timekeepersBootTime(scenario) : BootTime.Unknown;
+      sync.configure(address, config, isHandedTime ? BootTime.Exact : otherwise, time.ticksAt(address));
       config.set(Setting.HasTask, Number(hasTask.has(address)));
       config.addTable(Setting.NeighbourSlotTable, neighbourSlots[address]);
       config.set(Setting.NeighbourSlotCount, neighbourSlots[address].length);

@@ -40,12 +40,20 @@ function cellTicksOf(scenario: Scenario): Pick<SlotTiming, "soloCellTicks" | "pa
   };
 }
 
+/**
+ * Two crystals 80 ppm apart need three periods to use the usual guard up, and by then they know their rates.
+ * Over the air they know them from the start.
+ */
+export function guardSOf({ guard_s, slot, period, setup }: Scenario): number {
+  return guard_s ?? Math.min(slot / 10, Math.max(0.01, (period * slot) / (setup === "air" ? 40_000 : 4000)));
+}
+
 export function slotTimingOf(scenario: Scenario): SlotTiming {
   const { tick_hz: tickHz } = scenario.clock;
   const { firstMinNs, firstSteps, stepNs } = PROFILES[scenario.radio].backoff;
   const slotTicks = Math.round(scenario.slot * tickHz);
   const hasSlots = scenario.mac === "slot";
-  const guardTicks = hasSlots ? Math.round(scenario.guard_s * tickHz) : 0;
+  const guardTicks = hasSlots ? Math.round(guardSOf(scenario) * tickHz) : 0;
   const backoffTicks = Math.ceil(ticksIn(firstMinNs + firstSteps * stepNs, scenario));
   const longestTicks = exchangeTicksOf(scenario, longestBeaconBytesOf(scenario));
   const isTdma = scenario.scheduler === "tdma";

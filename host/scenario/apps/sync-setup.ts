@@ -1,5 +1,6 @@
 // What the sync protocols are told, under any app.
 
+import { Interface } from "../../../firmware/abi/interface.js";
 import { BootTime, NtpMode, Setting } from "../../../firmware/abi/settings.js";
 import { InputError } from "../../kernel/errors.js";
 import { NO_NODE, RouteForest } from "../../planning/routes.js";
@@ -14,6 +15,11 @@ const LONGEST_ROUND_TRIP_INTERVAL_S = 1000;
 /** Whether the network's time is no one mote's crystal. */
 export function averagesClocks({ sync }: Scenario): boolean {
   return sync === "berkeley" || sync === "average";
+}
+
+/** After a restart. An average of clocks is not what a real-time clock keeps, so it is better learnt again. */
+export function timekeepersBootTime(scenario: Scenario): BootTime {
+  return averagesClocks(scenario) ? BootTime.Reserve : BootTime.Exact;
 }
 
 export function followsUtc({ sync, motes }: Scenario): boolean {
@@ -36,14 +42,15 @@ export function checkSyncInterval({ sync }: Scenario, intervalS: number): void {
 export class SyncSetup {
   /** One tree for each island of the network, rooted at its lowest rank. */
   readonly trees: RouteForest;
+  readonly deepestHops: number;
   private readonly rank: Int32Array;
 
   /** The root is the gateway if there is one, then a mote with a UTC receiver, and otherwise the lowest address. */
   constructor(
     private readonly scenario: Scenario,
     network: Network,
-    private readonly intervalS: number,
-    gateway?: number,
+    private readonly timing: { readonly syncIntervalS: number; readonly guardTicks: number },
+    private readonly gateway?: number,
   ) {
     const precedenceOf = (node: number): number =>
       node === gateway ? 0 : followsUtc(scenario) && network.roles[node].utcErrorS !== undefined ? 1 : 2;
@@ -54,6 +61,7 @@ export class SyncSetup {
       this.rank[node] = rank;
       if (this.trees.root[node] === NO_NODE) this.trees.growFrom([node]);
     }
+    this.deepestHops = this.trees.hops.reduce((a, b) => Math.max(a, b));
   }
 
   isRoot(node: number): boolean {
@@ -62,15 +70,23 @@ export class SyncSetup {
 
   configure(address: number, config: MoteConfig, bootTime: BootTime, bootTicks: number): void {
     const { clock, ntp, sync_tolerance_s: toleranceS } = this.scenario;
-    config.set(Setting.SyncIntervalMs, Math.min(Math.round(this.intervalS * 1000), 2 ** 32 - 1));
+    const { syncIntervalS, guardTicks } = this.timing;
+    const { root, hops, parent } = this.trees;
+    config.set(Setting.SyncIntervalMs, Math.min(Math.round(syncIntervalS * 1000), 2 ** 32 - 1));
     config.set(Setting.SyncRank, this.rank[address]);
     if (bootTime !== BootTime.Unknown) {
       config.set(Setting.KnowsTime, bootTime);
       config.set(Setting.BootTicksLow, bootTicks);
       config.set(Setting.BootTicksHigh, Math.floor(bootTicks / 2 ** 32));
-      config.set(Setting.SyncRoot, this.rank[this.trees.root[address]]);
-      config.set(Setting.SyncRootHops, this.trees.hops[address]);
     }
+    if (this.gateway === undefined) {
+      config.set(Setting.SyncRoot, this.rank[root[address]]);
+      config.set(Setting.SyncRootHops, hops[address]);
+      config.set(Setting.SyncParent, parent[address] === NO_NODE ? Interface.BroadcastAddress : parent[address]);
+    }
+    // The deepest mote hears of a change up to an interval per hop late, and then jumps by a quarter of a guard.
+    const rateStep = guardTicks / (4 * (this.deepestHops + 1) * syncIntervalS * clock.tick_hz);
+    config.set(Setting.RateStepQ32, guardTicks === 0 ? 2 ** 31 - 1 : Math.min(2 ** 31 - 1, Math.ceil(rateStep * 2 ** 32)));
     config.set(Setting.ToleranceTicks, Math.round(toleranceS * clock.tick_hz));
     // Two sound crystals differ by up to twice the drift, and an estimate of that is not exact.
     config.set(Setting.ToleranceSkewQ32, Math.round((2 * (clock.drift_ppm + clock.wander_ppm) + 20) * 1e-6 * 2 ** 32));

@@ -11,7 +11,7 @@ export const sync: App = {
 
   async prepare(scenario, network, motes) {
     const { duration, clock } = scenario;
-    const setup = new SyncSetup(scenario, network, scenario.sync_interval_s);
+    const setup = new SyncSetup(scenario, network, { syncIntervalS: scenario.sync_interval_s, guardTicks: 0 });
     const offsets = new RandomField(scenario.seed, "clock offsets");
     const { kernel } = motes.world;
     const first = setup.trees.root[network.sinks[0]];

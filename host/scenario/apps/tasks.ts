@@ -3,7 +3,6 @@
 import { Random } from "../../kernel/random.js";
 import { mostDeliverable } from "../../planning/ceiling.js";
 import { checkStopCount } from "../../planning/problem.js";
-import { NO_NODE } from "../../planning/routes.js";
 import { randomWalk } from "../../planning/walks.js";
 import { PROFILES } from "../../radio/profiles.js";
 import type { Network } from "../network.js";
@@ -43,7 +42,17 @@ export function pathsOf(scenario: Scenario, network: Network): number[][] {
   return sources.map((source) => randomWalk(source, scenario.walk_hops, (node) => nextHops[node], random));
 }
 
-/** The highest yield that tree traffic can have. Null for walks, and for a network too large to unroll. */
+/** Motes may route over any link, however faint or one-sided, as long as it leads on to a sink. */
+function possibleNextHops({ quality, roles, sinks, sources }: Network): number[][] {
+  const senders = roles.map((): number[] => []);
+  for (const node of sources) for (const hearer of quality.hearersOf(node)) senders[hearer].push(node);
+  const nextHops = roles.map((): number[] => []);
+  const reached = [...sinks];
+  for (const node of reached) for (const sender of senders[node]) if (nextHops[sender].push(node) === 1) reached.push(sender);
+  return nextHops;
+}
+
+/** The highest yield that tree traffic can have under the slot MAC. Null for walks, and for a network too large to unroll. */
 export function ceilingOf(
   scenario: Scenario,
   network: Network,
@@ -52,10 +61,8 @@ export function ceilingOf(
 ): number | null {
   const { period, deadline, rounds, packets } = scenario;
   if (scenario.traffic !== "tree" || scenario.mac !== "slot" || network.sources.length === 0) return null;
-  const { routes, quality, roles, sinks } = network;
-  const nextHops = roles.map((role, node) =>
-    role.isSink || routes.root[node] === NO_NODE ? [] : quality.usableNextHops(node),
-  );
+  const { sinks } = network;
+  const nextHops = possibleNextHops(network);
   const framesPerSlot = Math.floor((slotS * 1e9) / PROFILES[scenario.radio].occupiedNs(scenario.payload));
   const planCount = planCountOf(scenario);
   let total = 0;
