@@ -50,8 +50,8 @@ export function receive(stamp: usize, length: i32, _from: u32, _wakeSlot: u32): 
   const local = fromCounter(hal.radioReceivedTick());
   const time = timeOf(stamp);
   const miss = abs(time - networkClock.estimateAt(local));
-  // A root that comes back has a line of its own.
-  if (election.root < earlierRoot && miss > networkClock.slackTicks) regression.clear();
+  // A new root may have a line of its own.
+  if (election.root !== earlierRoot && miss > networkClock.slackTicks) regression.clear();
   if (regression.entryCount() >= ENTRIES_TO_SYNCHRONISE && miss > outlierTicks) {
     if (++outliers < OUTLIERS_TO_START_OVER) return false;
     regression.clear();

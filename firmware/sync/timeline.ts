@@ -57,8 +57,9 @@ export function isSettled(): bool {
 
 export function addSample(local: LocalTicks, time: i64): void {
   if (isKnown() && local <= anchorLocal) return;
-  // A root that comes back, or a leap, is another clock and not news of this one's rate.
-  if (election.root < sampledRoot || (sampleCount > 2 && abs(time - timeAt(local)) > toleranceTicks)) sampleCount = 0;
+  // A leap is another clock, and not news of this one's rate. So is 15 ppm of an interval from a new root.
+  const miss = abs(time - timeAt(local));
+  if (election.root !== sampledRoot ? miss > interval.intervalTicks >> 16 : sampleCount > 2 && miss > toleranceTicks) sampleCount = 0;
   const beats = SHORTEST_BASELINE_BEATS + BASELINE_BEATS_PER_HOP * interval.hopsFromRoot;
   if (!isKnown() || local - nextBaseLocal > i64(beats) * interval.intervalTicks) {
     baseLocal = isKnown() ? nextBaseLocal : local;

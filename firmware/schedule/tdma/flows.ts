@@ -34,6 +34,7 @@ let horizon: i32 = 0;
 let capacity: i32 = 0;
 let packetsPerTask: i32 = 0;
 let room: i32 = 0;
+let chains: bool = false;
 let guard: i32 = 0;
 let soloTicks: i32 = 0;
 let pairTicks: i32 = 0;
@@ -152,7 +153,7 @@ function cheapestStep(stop: i32, period: i32): i32 {
     const next = stops.node[stops.to[way]];
     const comesLater =
       activeSlot[next] > activeSlot[node] ||
-      (activeSlot[next] === activeSlot[node] && stops.rank[next] < stops.rank[node]);
+      (chains && activeSlot[next] === activeSlot[node] && stops.rank[next] < stops.rank[node]);
     const price = priceThrough(way, comesLater ? period : period + 1);
     if (price >= least) continue;
     least = price;
@@ -262,8 +263,9 @@ export function unservedSources(): i32 {
   return sources;
 }
 
-/** Fills no slot beyond `roomTicks`. */
-export function findFlows(plan: i32, roomTicks: i32): void {
+/** Fills no slot beyond `roomTicks`. If it `mayChain`, a packet can take several hops in one slot. */
+export function findFlows(plan: i32, roomTicks: i32, mayChain: bool): void {
+  chains = mayChain;
   room = roomTicks;
   reset(plan);
   const share = max(1, min(packetsPerTask, max(capacity, SHARES_PER_SOURCE)) / SHARES_PER_SOURCE);

@@ -14,7 +14,7 @@ import { firstTurnTicks, guardTicks, isCyclic, roomTicks, soloCellTicks } from "
 import * as turns from "./turns";
 
 const MARGIN_STEP: i32 = 4;
-const MOST_REPLANS: i32 = 12;
+const MOST_TRIES: i32 = 12;
 
 let survey = changetype<Survey>(0);
 let stops = changetype<Stops>(0);
@@ -123,21 +123,22 @@ function visitSlots(plan: i32, writes: bool): bool {
 }
 
 /**
- * The flows only estimate what rivals take of a slot. Where the blocks then do not fit, one would shrink and starve
- * its senders, so the flows are found again with less room. Tasks that cannot all be served do better with full slots.
+ * The flows only estimate what rivals take of a slot, and not at all what a packet's own hops in one slot do. Where
+ * the blocks then do not fit, one would shrink and starve its senders, so the flows are found again with less room.
+ * Tasks that cannot all be served that way do better with full slots.
  */
 function findFittingFlows(plan: i32): void {
-  let room = roomTicks();
-  flows.findFlows(plan, room);
-  if (!isCyclic() && flows.unplacedPackets() > 0) return;
-  for (let replans = 0; replans < MOST_REPLANS && !visitSlots(plan, false); replans++) {
-    const lessRoom = room - ((room - guardTicks()) >> 3);
-    flows.findFlows(plan, lessRoom);
+  if (!isCyclic()) {
+    flows.findFlows(plan, roomTicks(), true);
+    if (flows.unplacedPackets() > 0) return;
+  }
+  for (let room = roomTicks(), tries = 0; tries < MOST_TRIES; tries++, room -= (room - guardTicks()) >> 3) {
+    flows.findFlows(plan, room, false);
     if (!isCyclic() && flows.unplacedPackets() > 0) {
-      flows.findFlows(plan, room);
+      flows.findFlows(plan, roomTicks(), true);
       return;
     }
-    room = lessRoom;
+    if (visitSlots(plan, false)) return;
   }
 }
 

@@ -28,7 +28,9 @@ export function withOwnScheduler(scenario: Scenario): Scenario {
 
 /** The slot in which the last of the sources could reach its sink, at the earliest. */
 function longestJourneySlots(scenario: Scenario, network: Network): number {
-  const { period } = scenario;
+  const { period, scheduler } = scenario;
+  // Steady tdma takes one hop in a slot.
+  const leastWait = Number(scheduler === "tdma");
   const { routes, sources } = network;
   const wakeSlots = wakeSlotsOf(scenario, network);
   const slotsOnward = new Float64Array(network.nodeCount);
@@ -36,7 +38,7 @@ function longestJourneySlots(scenario: Scenario, network: Network): number {
   for (const node of sources.toSorted((a, b) => routes.hops[a] - routes.hops[b])) {
     const parent = routes.parent[node];
     if (parent === NO_NODE) continue;
-    slotsOnward[node] = ((wakeSlots[parent] - wakeSlots[node] + period) % period) + slotsOnward[parent];
+    slotsOnward[node] = ((wakeSlots[parent] - wakeSlots[node] + period - leastWait) % period) + leastWait + slotsOnward[parent];
     longest = Math.max(longest, wakeSlots[parent] + slotsOnward[parent]);
   }
   return longest;

@@ -7,6 +7,8 @@ import { precisionTicksOf } from "./sync-setup.js";
 
 // Where beacons carry the tree or cannot dodge the data, each half of the quiet time has room for so many.
 const BEACONS_PER_HALF = 5;
+// Otherwise they have room for so many, unless they can spread with the senders under early sleep.
+const BEACONS_PER_QUIET = 8;
 // Under early sleep, senders spread over this many frames' time.
 const FRAMES_OF_SPREAD = 16;
 
@@ -63,7 +65,7 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
     ? slotTicks >> 1
     : isTdma || scenario.setup === "air"
       ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
-      : backoffTicks;
+      : scenario.early_sleep ? backoffTicks : Math.max(backoffTicks, Math.min(BEACONS_PER_QUIET * longestTicks, slotTicks >> 3));
   const cells = cellTicksOf(scenario);
   const neededTicks =
     2 * guardTicks +
@@ -76,7 +78,7 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   }
   const periodS = (scenario.period * slotTicks) / tickHz;
   const syncIntervalS = Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS;
-  const spreadTicks = FRAMES_OF_SPREAD * exchangeTicksOf(scenario);
+  const spreadTicks = scenario.early_sleep && !isTdma ? FRAMES_OF_SPREAD * exchangeTicksOf(scenario) : 0;
   const idleTicks = neededTicks + spreadTicks;
   const listenTicks = scenario.early_sleep ? Math.min(slotTicks, idleTicks) : slotTicks;
   return {
