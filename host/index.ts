@@ -1,6 +1,7 @@
 // The library's public names.
 
 import { experimentKeysOf, type SweepRow } from "./experiment/experiment.js";
+import { asOneCommand } from "./experiment/output/files-in-use.js";
 import { warnOnConsole } from "./experiment/run.js";
 import { createSimulation, prepareWorld, type SimulationOptions } from "./experiment/simulate.js";
 import { type RunOutputs, runWithOutputs } from "./experiment/single-run.js";
@@ -47,8 +48,11 @@ export async function run(settings: ScenarioSettings = {}, options: RunOptions =
     throw new InputError("out records how to repeat a run, so its network must be generated or come from a file");
   }
   const flat = flatten(settings);
-  const { world, resources } = await prepareWorld(flat, options.network, options.onWarning ?? warnOnConsole);
-  return runWithOutputs(world, flat, resources, options, options.onWarning ?? warnOnConsole);
+  const onWarning = options.onWarning ?? warnOnConsole;
+  return asOneCommand(async () => {
+    const { world, resources } = await prepareWorld(flat, options.network, onWarning);
+    return runWithOutputs(world, flat, resources, options, onWarning);
+  });
 }
 
 /** A run that waits at time 0 for a script to drive it. */
@@ -72,10 +76,7 @@ export async function sweep(settings: LabSettings, options: SweepOptions<never> 
     settings.lab === undefined ? undefined : { value: settings.lab },
     options.queue === undefined,
   );
-  await runSweep(flatten(settings, undefined, experimentKeysOf(subject)), {
-    onWarning: warnOnConsole,
-    ...options,
-    onRow,
-  });
+  const flat = flatten(settings, undefined, experimentKeysOf(subject));
+  await asOneCommand(() => runSweep(flat, { onWarning: warnOnConsole, ...options, onRow }));
   return rows;
 }

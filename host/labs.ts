@@ -3,6 +3,7 @@
 import type { Lab } from "./cluster/lab.js";
 import { type CheckOptions, type CheckResult, checkLabs, type LabOptions, runOneLab } from "./experiment/lab-runs.js";
 import { checkIsLab, Labs, loadLabs } from "./experiment/lab-subject.js";
+import { asOneCommand } from "./experiment/output/files-in-use.js";
 import { warnOnConsole } from "./experiment/run.js";
 import type { LabRow } from "./scenario/labs/run.js";
 import type { LabSettings } from "./scenario/labs/schema.js";
@@ -77,7 +78,9 @@ async function prepare(lab: string | Lab, given: LabSettings): Promise<[Labs, Se
 
 /** One run, as `motesim lab --json` gives it. It throws a `Violation` if the protocol breaks a promise. */
 export async function runLab(lab: string | Lab, settings: LabSettings = {}, options: LabOptions = {}): Promise<LabRow> {
-  return runOneLab(...(await prepare(lab, settings)), { onWarning: warnOnConsole, ...options });
+  return asOneCommand(async () =>
+    runOneLab(...(await prepare(lab, settings)), { onWarning: warnOnConsole, ...options }),
+  );
 }
 
 /** As `motesim lab --check`. A lab that is given as an object runs in this thread. */

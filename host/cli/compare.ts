@@ -54,7 +54,7 @@ export function define(command: Command): void {
       ),
     )
     .option("--out <file>", "Write here, not to standard output")
-    .option("--force", "Replace a file that exists")
+    .option("--force", "Replace a file that motesim wrote there")
     .option("--fail-below <ratio>", "Exit 1 if any ratio is below this", ratio)
     .option("--fail-above <ratio>", "Exit 1 if any ratio is above this, for costs such as energy", ratio)
     .action(async (files: string[], flags: Flags) => {

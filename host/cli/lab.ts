@@ -63,7 +63,7 @@ export function define(command: Command): void {
     .option("--diagram <file>", "Draw the run as a space-time diagram (SVG)")
     .option("--diagram-from <seconds>", "Where the diagram begins (default: 0)", Number)
     .option("--answer <file>", "Write the rows that a job works out here (CSV)")
-    .option("--force", "Replace a file that is already there")
+    .option("--force", "Replace a file that motesim wrote there")
     .option("--nodes <count>", "Its processes or replicas");
   addScenarioFlags(
     command,

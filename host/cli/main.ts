@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { asOneCommand } from "../experiment/output/files-in-use.js";
 import { VERSION } from "../flash/paths.js";
 
 interface CommandFile {
@@ -43,6 +44,6 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
-await program.parseAsync().catch((error) => {
+await asOneCommand(() => program.parseAsync()).catch((error) => {
   process.exitCode = exitCodeOf(error);
 });

@@ -1,6 +1,5 @@
-import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { createOutput, fileError } from "../experiment/files.js";
+import { fileError } from "../experiment/files.js";
 
 export interface OutputFlags {
   readonly out?: string;
@@ -9,11 +8,11 @@ export interface OutputFlags {
 
 /** To `--out`, or to standard output without it. */
 export async function writeOutput(chunks: Iterable<string>, { out, force = false }: OutputFlags): Promise<void> {
+  if (out !== undefined) return (await import("../experiment/output/named-file.js")).writeNamedFile(out, chunks, force);
   try {
-    if (out === undefined) await pipeline(chunks, process.stdout, { end: false });
-    else await pipeline(chunks, createWriteStream(out, { fd: createOutput(out, force) }));
+    await pipeline(chunks, process.stdout, { end: false });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw fileError(error, "write", out ?? "the output");
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw fileError(error, "write", "the output");
   }
 }
 

@@ -36,7 +36,7 @@ export function define(command: Command): void {
     .option("--serial <file>", "Write the motes' serial output here, for firmware log")
     .option("--tether <node=device>", "Run that mote on the QEMU board at that serial device; repeatable", repeated)
     .option("--timeline-from <seconds>", "Where the report's radio timeline begins (default: 0)", Number)
-    .option("--force", "Replace results that are already there");
+    .option("--force", "Replace results that motesim wrote there");
   addScenarioFlags(command, KEYS);
   command.action(async (file: string | undefined, flags: Flags) => {
     const settings = await settingsFrom(file, { ...flags }, KEYS, false);

@@ -26,7 +26,7 @@ export function define(command: Command): void {
       "Sweep a lab in place of a network of motes; it takes the keys that 'motesim lab NAME --keys' lists",
     )
     .option("--network <name>", "For a lab: lan or mesh")
-    .option("--force", "Replace whatever results the folder holds")
+    .option("--force", "Replace results that motesim wrote there")
     .option("--jobs <count>", "Worker threads (default: one per core)", Number)
     .option("--shard <I/N>", "Make only part I of N; the same sweep without --shard merges them", shardOf)
     .option("--queue <url>", "Hand the runs to motesim workers, through Redis at redis://...");

@@ -1,15 +1,17 @@
-import { createReadStream, mkdirSync, openSync, statSync } from "node:fs";
+import { createReadStream, fstatSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Bytes } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
+import { noteUse } from "./output/files-in-use.js";
 
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file or folder",
   EISDIR: "it is a folder",
   ENOTDIR: "part of its path is a file",
   EEXIST: "part of its path is a file",
+  ELOOP: "its symbolic links form a loop",
   EACCES: "permission is denied",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
@@ -37,6 +39,7 @@ function unzip(bytes: Bytes, path: string, maxBytes: number): Bytes {
 /** Reads a user's file, gzipped or not. It may be a pipe, so the limit is kept while reading. */
 export async function readInput(path: string, maxBytes: number = LIMITS.fileBytes): Promise<Bytes> {
   const chunks: Buffer[] = await createReadStream(path, { end: maxBytes, highWaterMark: 2 ** 20 })
+    .on("open", (descriptor) => noteUse(fstatSync(descriptor, { bigint: true }), "input"))
     .toArray()
     .catch((error) => Promise.reject(fileError(error, "read", path)));
   const bytes = Buffer.concat(chunks);
@@ -47,17 +50,4 @@ export async function readInput(path: string, maxBytes: number = LIMITS.fileByte
 /** Paths in a file are relative to that file. */
 export function besideFile(file: string, path: string): string {
   return isAbsolute(path) ? path : join(dirname(file), path);
-}
-
-/** Opens a file to write. One that holds something is only replaced with `force`. */
-export function createOutput(path: string, force: boolean): number {
-  try {
-    const found = statSync(path, { throwIfNoEntry: false });
-    if (!force && found?.isFile() && found.size > 0)
-      throw new InputError(`${path} exists already: add --force to replace it`);
-    mkdirSync(dirname(path), { recursive: true });
-    return openSync(path, "w");
-  } catch (error) {
-    throw fileError(error, "write", path);
-  }
 }

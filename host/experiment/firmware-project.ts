@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, normalize, relative, resolve, sep } from "node:path";
 import type { CompileOptions } from "../flash/compile.js";
 import { imageFromBytes } from "../flash/images.js";
 import { FIRMWARE_DIRECTORY } from "../flash/paths.js";
@@ -13,6 +13,8 @@ import { APPS } from "../scenario/apps/index.js";
 import { resolveScenario } from "../scenario/scenario.js";
 import type { Settings } from "../scenario/settings.js";
 import { fileError } from "./files.js";
+import { GENERATED_SETTINGS_MARK, isGeneratedSettings } from "./output/forms.js";
+import { checkReplaceable, removeIfOurs } from "./output/guard.js";
 import { EMPTY_PROJECT, PROJECT_FILE, type Project, readProjectFile } from "./project-file.js";
 
 export interface BuildOptions {
@@ -30,23 +32,28 @@ const USUAL_GATEWAY_BYTES = 2 ** 20;
 const SETTINGS_FILE = "settings.generated.ts";
 
 async function writeSettingsFile(folder: string, { settings }: Project): Promise<void> {
-  if (settings.length === 0) return;
+  const path = join(folder, SETTINGS_FILE);
+  // An old one would still compile, and read words that are no longer in the configuration.
+  if (settings.length === 0) return removeIfOurs(path, isGeneratedSettings);
+  checkReplaceable(path, isGeneratedSettings);
   const lines = [
-    `// Each build writes this from ${PROJECT_FILE}.\n`,
+    `${GENERATED_SETTINGS_MARK}${PROJECT_FILE}.\n`,
     'import { ownSetting } from "motesim/firmware/os/own-settings";\n',
     ...settings.map(([name], index) => `export const ${name}: i32 = ownSetting(${index});`),
   ];
-  await writeFile(join(folder, SETTINGS_FILE), `${lines.join("\n")}\n`);
+  await writeFile(path, `${lines.join("\n")}\n`);
 }
 
 export async function createProject(folder: string): Promise<void> {
   try {
-    await mkdir(folder, { recursive: true });
-    const found = await readdir(folder);
+    // Spelt as `join` spells its files, which differs where ".." follows a link.
+    const place = normalize(folder);
+    await mkdir(place, { recursive: true });
+    const found = await readdir(place);
     const template = join(FIRMWARE_DIRECTORY, "template");
     const taken = [...(await readdir(template)), SETTINGS_FILE].find((name) => found.includes(name));
     if (taken !== undefined) throw new InputError(`${join(folder, taken)} exists already: choose another folder`);
-    await cp(template, folder, { recursive: true });
+    await cp(template, place, { recursive: true, force: false });
     await writeSettingsFile(folder, await readProjectFile(join(folder, PROJECT_FILE)));
   } catch (error) {
     throw fileError(error, "write to", folder);
@@ -106,7 +113,8 @@ export async function buildProject(source: string, options: BuildOptions): Promi
   }
 
   if (!existsSync(entryFile)) throw new InputError(`${source} has no main.ts: "motesim firmware new" makes one`);
-  await writeSettingsFile(folder, project).catch((error) => Promise.reject(fileError(error, "write to", folder)));
+  if (isProject)
+    await writeSettingsFile(folder, project).catch((error) => Promise.reject(fileError(error, "write to", folder)));
   const bytes = await compileFirmware(gateway ? wrapperFile : entryFile, {
     ...moteOptionsOf(options),
     entrySource: gateway ? gatewaySource(importPathOf(folder, basename(entryFile))) : undefined,

@@ -1,17 +1,16 @@
 // One run of a lab, and a check of many seeds.
 
-import { closeSync, writeFileSync } from "node:fs";
 import type { TableRow } from "../cluster/lab.js";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { type LabRow, runLabScenario, Violation } from "../scenario/labs/run.js";
 import type { Settings } from "../scenario/settings.js";
 import { Experiment } from "./experiment.js";
-import { createOutput } from "./files.js";
 import { identify } from "./identity.js";
 import { type Executor, runJob } from "./job.js";
 import type { Labs } from "./lab-subject.js";
 import { LocalResources } from "./local-resources.js";
+import { checkNamedFile, writeNamedFile } from "./output/named-file.js";
 import { repeatCommand } from "./repeat-command.js";
 import type { WarningHandler } from "./run.js";
 import type { AnyRow } from "./subject.js";
@@ -53,12 +52,6 @@ const MOST_FOUND = 10;
 // Fewer are done before the threads have started.
 const LEAST_SEEDS_FOR_THREADS = 50;
 
-function writeFile(path: string, text: string, force: boolean): void {
-  const file = createOutput(path, force);
-  writeFileSync(file, text);
-  closeSync(file);
-}
-
 /** The diagram is drawn after a violation too. */
 export async function runOneLab(labs: Labs, settings: Settings, options: LabOptions): Promise<LabRow> {
   const { diagram, diagramFromS, answer, force = false } = options;
@@ -67,27 +60,28 @@ export async function runOneLab(labs: Labs, settings: Settings, options: LabOpti
   for (const warning of labs.check(settings, () => [scenario])) options.onWarning?.(warning);
   if (diagramFromS !== undefined && !(diagram !== undefined && diagramFromS >= 0))
     throw new InputError("--diagram-from takes seconds from 0, and needs --diagram");
+  const resources = new LocalResources();
+  const outputs = [diagram, answer].filter((path) => path !== undefined);
+  if (outputs.length > 0) await labs.readInputs(scenario, resources);
+  for (const path of outputs) checkNamedFile(path, force);
   const recorder =
     diagram === undefined ? undefined : new (await import("../report/space-time.js")).SpaceTime(diagramFromS ?? 0);
   let rows: readonly TableRow[] | undefined;
-  const outcome = await runLabScenario(lab, scenario, new LocalResources(), {
+  const outcome = await runLabScenario(lab, scenario, resources, {
     onCluster: (cluster) => recorder?.watch(cluster),
     onAnswer(given) {
       rows = given;
     },
   }).catch((error) => (error instanceof Violation ? error : Promise.reject(error)));
   if (recorder !== undefined)
-    writeFile(diagram as string, recorder.draw(`${lab.name}, seed ${scenario.seed}`).source, force);
+    writeNamedFile(diagram as string, [recorder.draw(`${lab.name}, seed ${scenario.seed}`).source], force);
   if (outcome instanceof Violation) throw outcome;
   if (rows !== undefined) options.onAnswer?.(rows);
   if (answer === undefined) return outcome;
   if (rows === undefined) throw new InputError(`${lab.name} has no answer to write`);
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  writeFile(
-    answer,
-    (await import("../report/csv.js")).csvLines([columns, ...rows.map((row) => columns.map((column) => row[column]))]),
-    force,
-  );
+  const { csvLines } = await import("../report/csv.js");
+  writeNamedFile(answer, [csvLines([columns, ...rows.map((row) => columns.map((column) => row[column]))])], force);
   return outcome;
 }
 

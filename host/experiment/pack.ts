@@ -1,8 +1,9 @@
 // The images and configurations of a run, laid out for boards.
 
-import { cp, mkdir, readdir, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { configsHeader, MODULE_FILE, writeModuleSources } from "../flash/c-sources.js";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdir, readdir, rmdir, writeFile } from "node:fs/promises";
+import { dirname, join, normalize } from "node:path";
+import { configsHeader, MODULE_FILE, moduleSourcesOf } from "../flash/c-sources.js";
 import { FIRMWARE_DIRECTORY } from "../flash/paths.js";
 import { breachesOf } from "../flash/rules.js";
 import { intelHexOf, slotImage, uf2Of } from "../flash/slot.js";
@@ -13,6 +14,10 @@ import { csvTable } from "../report/csv.js";
 import { shortHash } from "../scenario/node-rows.js";
 import type { World } from "../scenario/world.js";
 import { fileError } from "./files.js";
+import { isPackFile } from "./output/forms.js";
+import { checkReplaceable, type Proof, removeIfOurs } from "./output/guard.js";
+import { checkNamedFile, writeNamedFile } from "./output/named-file.js";
+import { hasReceipt } from "./output/receipts.js";
 import { NODES_FILE, slotFileOf } from "./pack-folder.js";
 import type { WarningHandler } from "./run.js";
 
@@ -50,34 +55,55 @@ function nameImages({ images, network }: World): Map<Image, string> {
   return names;
 }
 
-async function claim(out: string, force: boolean): Promise<void> {
+async function checkFolder(out: string, force: boolean): Promise<void> {
   await mkdir(out, { recursive: true });
   const found = await readdir(out);
   if (found.length === 0) return;
   if (!["library.json", "images", "slots"].every((name) => found.includes(name)))
     throw new InputError(`${out} holds other files: pack into an empty folder`);
   if (!force) throw new InputError(`${out} holds a pack already: add --force to replace it`);
-  // A slot that was left from a larger network must not be flashed with the new ones.
-  for (const name of ["images", "slots"]) await rm(join(out, name), { recursive: true });
 }
 
-async function writeFiles(world: World, names: ReadonlyMap<Image, string>, options: PackOptions): Promise<void> {
-  const { images, network, power } = world;
-  const { out, address: flashAddress, family } = options;
-  await claim(out, options.force ?? false);
-  await cp(join(FIRMWARE_DIRECTORY, "ports"), out, { recursive: true });
-  await mkdir(join(out, "slots"));
-  for (const [image, name] of names) {
-    await mkdir(join(out, "images", name), { recursive: true });
-    await writeModuleSources(image, join(out, "images", name));
+/** A slot that was left from a larger network must not be flashed with the new ones. */
+async function clearOldFiles(out: string): Promise<void> {
+  const pathsIn = async (folder: string): Promise<string[]> =>
+    (await readdir(folder).catch((): string[] => [])).map((name) => join(folder, name));
+  for (const folder of [join(out, "slots"), ...(await pathsIn(join(out, "images")))]) {
+    const paths = await pathsIn(folder);
+    for (const path of paths) removeIfOurs(path, isPackFile);
+    // It stays if the user keeps something in it.
+    if (paths.length > 0) await rmdir(folder).catch(() => {});
   }
+}
+
+/** The glue and the board, by their paths in a pack. */
+function portFiles(): [name: string, content: Buffer, isOurs: Proof][] {
+  const ports = join(FIRMWARE_DIRECTORY, "ports");
+  return readdirSync(ports, { recursive: true, encoding: "utf8" })
+    .filter((name) => statSync(join(ports, name)).isFile())
+    .map((name) => {
+      const content = readFileSync(join(ports, name));
+      return [name, content, (path): boolean => hasReceipt(path) || content.equals(readFileSync(path))];
+    });
+}
+
+/** By their paths in a pack. Slots are many, so each is made only as it is written. */
+async function networkFiles(
+  { images, network, power }: World,
+  names: ReadonlyMap<Image, string>,
+  { address: flashAddress, family }: PackOptions,
+): Promise<Map<string, () => Uint8Array | string>> {
+  const files = new Map<string, () => Uint8Array | string>();
+  for (const [image, name] of names)
+    for (const [file, content] of Object.entries(await moduleSourcesOf(image)))
+      files.set(join("images", name, file), () => content);
   const configs = images.map((_, address) => power.configOf(address, false));
-  await writeFile(join(out, "src", "motesim_configs.h"), configsHeader(configs));
+  files.set(join("src", "motesim_configs.h"), () => configsHeader(configs));
   for (const [address, image] of images.entries()) {
-    const slot = slotImage(image, configs[address]);
-    await writeFile(join(out, slotFileOf(address, "bin")), slot);
-    await writeFile(join(out, slotFileOf(address, "hex")), intelHexOf(slot, flashAddress));
-    await writeFile(join(out, slotFileOf(address, "uf2")), uf2Of(slot, flashAddress, family));
+    const slot = (): Buffer => slotImage(image, configs[address]);
+    files.set(slotFileOf(address, "bin"), slot);
+    files.set(slotFileOf(address, "hex"), () => intelHexOf(slot(), flashAddress));
+    files.set(slotFileOf(address, "uf2"), () => uf2Of(slot(), flashAddress, family));
   }
   const nodes = images.map((image, address) => ({
     node: network.labels[address],
@@ -87,7 +113,22 @@ async function writeFiles(world: World, names: ReadonlyMap<Image, string>, optio
     slot: slotFileOf(address, "bin"),
     firmware_hash: shortHash(image.hash),
   }));
-  await writeFile(join(out, NODES_FILE), csvTable(nodes));
+  return files.set(NODES_FILE, () => csvTable(nodes));
+}
+
+async function writeFiles(world: World, names: ReadonlyMap<Image, string>, options: PackOptions): Promise<void> {
+  const out = normalize(options.out);
+  await checkFolder(out, options.force ?? false);
+  const [ports, files] = [portFiles(), await networkFiles(world, names, options)];
+  for (const [name, , isOurs] of ports) checkNamedFile(join(out, name), true, isOurs);
+  for (const name of files.keys()) checkReplaceable(join(out, name), isPackFile);
+
+  await clearOldFiles(out);
+  for (const [name, content, isOurs] of ports) writeNamedFile(join(out, name), [content], true, isOurs);
+  for (const [name, contentOf] of files) {
+    await mkdir(dirname(join(out, name)), { recursive: true });
+    await writeFile(join(out, name), contentOf());
+  }
 }
 
 /** Returns the name of each image's folder. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdir, readFile, rm } from "node:fs/promises";
+import { readdir, readFile, rmdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { Document, visit } from "yaml";
 import { sha256, writeWhole } from "../flash/store.js";
@@ -8,6 +8,9 @@ import { mapPaths } from "../scenario/settings.js";
 import { Experiment, experimentKeysOf } from "./experiment.js";
 import { fileError } from "./files.js";
 import type { Identity } from "./identity.js";
+import { asOneCommand } from "./output/files-in-use.js";
+import { isResultsFile } from "./output/forms.js";
+import { checkReplaceable, isRemovable, removeIfOurs } from "./output/guard.js";
 import { readSettingsFile } from "./settings-file.js";
 import type { Subject } from "./subject.js";
 
@@ -24,6 +27,12 @@ export const FILES = {
   journal: "journal",
 };
 const SETTINGS_FILES = { sweep: "experiment.yaml", run: "scenario.yaml" };
+/** Beside the settings, the manifest and the folders. */
+const OUTPUTS = {
+  sweep: [FILES.runs, FILES.summary, FILES.failures, FILES.report],
+  run: [FILES.runs, FILES.nodes, FILES.rounds, FILES.detail, FILES.report],
+};
+const ALL_OUTPUTS = [...new Set(Object.values(OUTPUTS).flat())];
 const FORMAT_VERSION = 1;
 const DIFFERENCES: Record<keyof Identity | "kind", string> = {
   kind: "another command",
@@ -33,6 +42,12 @@ const DIFFERENCES: Record<keyof Identity | "kind", string> = {
 };
 
 type Kind = keyof typeof SETTINGS_FILES;
+
+/** Every file of a results folder is written through this. */
+export async function writeResult(path: string, content: Uint8Array | string | Iterable<string>): Promise<void> {
+  checkReplaceable(path, isResultsFile);
+  await writeWhole(path, content);
+}
 
 /** Every default filled in, and paths as seen from the folder. */
 function settingsText(experiment: Experiment, kind: Kind, directory: string): string {
@@ -82,14 +97,18 @@ export class ResultsFolder {
       // The user may keep the file that the sweep is made from, comments and all, beside its results.
       const keepsSettings = hasSettings && (await saysTheSame(settingsPath, text, kind, directory, experiment.subject));
       const stored = await folder.read(FILES.manifest);
+      const isNew = force || stored === undefined;
+      const writesSettings = !hasSettings || (isNew && !keepsSettings);
+      // Before anything is cleared, and before a refusal that would advise --force.
+      for (const name of [...OUTPUTS[kind], FILES.manifest, ...(writesSettings ? [SETTINGS_FILES[kind]] : [])])
+        checkReplaceable(folder.path(name), isResultsFile);
       if (force) await folder.clear();
       else if (stored !== undefined) folder.checkManifest(stored, manifest);
-      else await folder.checkUnused(hasSettings && !keepsSettings ? SETTINGS_FILES[kind] : undefined);
-      if (!force && stored !== undefined) await folder.checkRunsUntouched();
+      else folder.checkUnused(hasSettings && !keepsSettings ? SETTINGS_FILES[kind] : undefined);
+      if (!isNew) await folder.checkRunsUntouched();
 
-      if (force || stored === undefined)
-        await writeWhole(folder.path(FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
-      if (!hasSettings || (force && !keepsSettings)) await writeWhole(settingsPath, text);
+      if (isNew) await writeResult(folder.path(FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
+      if (writesSettings) await writeResult(settingsPath, text);
       return folder;
     } catch (error) {
       throw fileError(error, "write to", directory);
@@ -105,7 +124,7 @@ export class ResultsFolder {
     const digest = createHash("sha256");
     for (const chunk of chunksOf()) digest.update(chunk);
     await writeWhole(join(this.journalDirectory, `${digest.digest("hex")}.written`), "");
-    await writeWhole(this.path(FILES.runs), chunksOf());
+    await writeResult(this.path(FILES.runs), chunksOf());
   }
 
   private read(name: string): Promise<Buffer | undefined> {
@@ -127,11 +146,9 @@ export class ResultsFolder {
     if (difference !== undefined) throw this.refusal(`holds another experiment, made with ${difference}`);
   }
 
-  private async checkUnused(strangeSettings: string | undefined): Promise<void> {
-    const present = await readdir(this.directory).catch((): string[] => []);
+  private checkUnused(strangeSettings: string | undefined): void {
     // Another shard of this sweep may have claimed the folder a moment ago; its journal is no stranger's.
-    const outputs = [FILES.runs, FILES.summary, FILES.nodes, FILES.rounds, FILES.failures, FILES.report, FILES.detail];
-    const found = strangeSettings ?? outputs.find((name) => present.includes(name));
+    const found = strangeSettings ?? ALL_OUTPUTS.find((name) => isRemovable(this.path(name), isResultsFile));
     if (found !== undefined) throw this.refusal(`holds another experiment's ${found}`);
   }
 
@@ -144,23 +161,17 @@ export class ResultsFolder {
     if (!isOurs) throw this.refusal(`holds a ${FILES.runs} that was changed after it was written`);
   }
 
-  /** Only what motesim writes. Figures are cleared as the new ones are drawn. */
+  /** Figures are cleared as the new ones are drawn. */
   private async clear(): Promise<void> {
-    const journals = await readdir(this.path(FILES.journal)).catch((): string[] => []);
-    const ourJournals = journals.filter((name) => /^[0-9a-f]{16}$/.test(name)).map((name) => join(FILES.journal, name));
-    for (const name of ourJournals) await rm(this.path(name), { recursive: true });
-    for (const name of [
-      FILES.runs,
-      FILES.summary,
-      FILES.nodes,
-      FILES.rounds,
-      FILES.failures,
-      FILES.report,
-      FILES.detail,
-      FILES.manifest,
-    ]) {
-      await rm(this.path(name), { force: true });
+    const namesIn = (path: string): Promise<string[]> => readdir(path).catch(() => []);
+    for (const journal of await namesIn(this.path(FILES.journal))) {
+      if (!/^[0-9a-f]{16}$/.test(journal)) continue;
+      const directory = join(this.path(FILES.journal), journal);
+      for (const name of await namesIn(directory)) removeIfOurs(join(directory, name), isResultsFile);
+      // It stays if the user keeps something in it.
+      await rmdir(directory).catch(() => {});
     }
+    for (const name of [...ALL_OUTPUTS, FILES.manifest]) removeIfOurs(this.path(name), isResultsFile);
   }
 }
 
@@ -172,13 +183,9 @@ async function saysTheSame(
   subject: Subject,
 ): Promise<boolean> {
   try {
-    return (
-      settingsText(
-        new Experiment(await readSettingsFile(path, experimentKeysOf(subject)), subject),
-        kind,
-        directory,
-      ) === text
-    );
+    // This look does not make the file an input.
+    const settings = await asOneCommand(() => readSettingsFile(path, experimentKeysOf(subject)));
+    return settingsText(new Experiment(settings, subject), kind, directory) === text;
   } catch (error) {
     if (error instanceof InputError) return false;
     throw error;

@@ -1,14 +1,13 @@
-import { closeSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { writeWhole } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
 import { NS_PER_SECOND, secondsToNs } from "../kernel/kernel.js";
 import { nodeRowsOf, roundRowsOf } from "../scenario/node-rows.js";
 import type { Row } from "../scenario/row.js";
 import type { Settings } from "../scenario/settings.js";
 import type { World } from "../scenario/world.js";
-import { createOutput, fileError } from "./files.js";
+import { fileError } from "./files.js";
 import type { LocalResources } from "./local-resources.js";
+import type { NamedFile } from "./output/named-file.js";
 import { finishRun, type WarningHandler } from "./run.js";
 
 export interface RunOutputs {
@@ -20,29 +19,19 @@ export interface RunOutputs {
   readonly serial?: string;
   /** Where the report's radio timeline begins, in simulated seconds. */
   readonly timelineFromS?: number;
-  /** Replace what is there. */
+  /** Replace what motesim wrote there before. */
   readonly force?: boolean;
 }
 
-function openOutput(path: string, force: boolean): { write(bytes: Uint8Array): void; close(): void } {
-  const descriptor = createOutput(path, force);
-  return {
-    write(bytes) {
-      try {
-        writeFileSync(descriptor, bytes);
-      } catch (error) {
-        throw fileError(error, "write", path);
-      }
-    },
-    close: () => closeSync(descriptor),
-  };
+async function openOutput(path: string, force: boolean): Promise<NamedFile> {
+  return new (await import("./output/named-file.js")).NamedFile(path, force);
 }
 
 /** Returns the function that ends the file. */
 async function startPcap(world: World, path: string, force: boolean): Promise<() => void> {
   const { PcapWriter } = await import("../report/pcap.js");
-  const file = openOutput(path, force);
-  const writer = new PcapWriter(file.write);
+  const file = await openOutput(path, force);
+  const writer = new PcapWriter((bytes) => file.write(bytes));
   world.trace.frameStart.subscribe((frame) => writer.add(frame));
   return (): void => {
     writer.flush();
@@ -52,9 +41,9 @@ async function startPcap(world: World, path: string, force: boolean): Promise<()
 
 async function startSerial(world: World, path: string, force: boolean): Promise<() => void> {
   const { encodeFrame, Kind } = await import("../flash/link.js");
-  const file = openOutput(path, force);
+  const file = await openOutput(path, force);
   world.trace.serial.subscribe((_node, bytes) => file.write(encodeFrame(Kind.Serial, bytes)));
-  return file.close;
+  return (): void => file.close();
 }
 
 /** Returns the function that fills the folder. */
@@ -64,18 +53,25 @@ async function startFolder(
   resources: LocalResources,
   out: string,
   outputs: RunOutputs,
+  onWarning: WarningHandler,
 ): Promise<(row: Row) => Promise<void>> {
   const { timelineFromS = 0, force = false } = outputs;
 
-  const [{ Experiment }, { identify }, { FILES, ResultsFolder }, { writeRunReport }, { recordDetail }, { csvTable }] =
-    await Promise.all([
-      import("./experiment.js"),
-      import("./identity.js"),
-      import("./results-folder.js"),
-      import("./reports.js"),
-      import("../report/run/recorder.js"),
-      import("../report/csv.js"),
-    ]);
+  const [
+    { Experiment },
+    { identify },
+    { FILES, ResultsFolder, writeResult },
+    { writeRunReport },
+    { recordDetail },
+    { csvTable },
+  ] = await Promise.all([
+    import("./experiment.js"),
+    import("./identity.js"),
+    import("./results-folder.js"),
+    import("./reports.js"),
+    import("../report/run/recorder.js"),
+    import("../report/csv.js"),
+  ]);
   const experiment = new Experiment(settings);
   const folder = await ResultsFolder.claim(out, "run", experiment, await identify(experiment, resources), force);
   const finishDetail = recordDetail(world, secondsToNs(timelineFromS));
@@ -84,11 +80,11 @@ async function startFolder(
     const detail = finishDetail(row, nodes);
     try {
       await folder.writeRuns(() => [csvTable([row])]);
-      await writeWhole(folder.path(FILES.nodes), csvTable(nodes));
+      await writeResult(folder.path(FILES.nodes), csvTable(nodes));
       const rounds = roundRowsOf(world);
-      if (rounds.length > 0) await writeWhole(folder.path(FILES.rounds), csvTable(rounds));
-      await writeWhole(folder.path(FILES.detail), gzipSync(JSON.stringify(detail), { level: 1 }));
-      await writeRunReport(out, detail);
+      if (rounds.length > 0) await writeResult(folder.path(FILES.rounds), csvTable(rounds));
+      await writeResult(folder.path(FILES.detail), gzipSync(JSON.stringify(detail), { level: 1 }));
+      await writeRunReport(out, detail, onWarning);
     } catch (error) {
       throw fileError(error, "write to", out);
     }
@@ -110,9 +106,13 @@ export async function runWithOutputs(
     throw new InputError(`--timeline-from must be from 0 to the run's end at ${Math.floor(endS)} s`);
   if (out === undefined && outputs.timelineFromS !== undefined)
     throw new InputError("--timeline-from is for the report: add --out");
+  // One output that is refused must leave the others as they were.
+  for (const path of [pcap, serial])
+    if (path !== undefined) (await import("./output/named-file.js")).checkNamedFile(path, force);
+  const fillFolder =
+    out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs, onWarning);
   const endPcap = pcap === undefined ? undefined : await startPcap(world, pcap, force);
   const endSerial = serial === undefined ? undefined : await startSerial(world, serial, force);
-  const fillFolder = out === undefined ? undefined : await startFolder(world, settings, resources, out, outputs);
   let row: Row;
   try {
     row = finishRun(world, onWarning);

@@ -1,5 +1,3 @@
-import { rm } from "node:fs/promises";
-import { writeWhole } from "../flash/store.js";
 import { InputError, RunError, withCommas } from "../kernel/errors.js";
 import { csvLines } from "../report/csv.js";
 import type { Summary } from "../report/sweep/summary.js";
@@ -10,16 +8,18 @@ import { identify } from "./identity.js";
 import type { Bundle, Executor, Outcome } from "./job.js";
 import { FileJournal, type Journal, MemoryJournal } from "./journal.js";
 import { LocalResources } from "./local-resources.js";
+import { isResultsFile } from "./output/forms.js";
+import { removeIfOurs } from "./output/guard.js";
 import { checkJobs, threadPool } from "./pool.js";
 import { repeatCommand } from "./repeat-command.js";
-import { FILES, ResultsFolder } from "./results-folder.js";
+import { FILES, ResultsFolder, writeResult } from "./results-folder.js";
 import type { WarningHandler } from "./run.js";
 import { type AnyRow, subjectFor } from "./subject.js";
 
 export interface SweepOptions<Row = SweepRow> {
   /** The folder for the results, in which a sweep that was cut short goes on. Without it, nothing is written. */
   readonly out?: string;
-  /** Replace whatever results the folder holds. */
+  /** Replace the results that motesim wrote in the folder before. */
   readonly force?: boolean;
   /** Worker threads; one per core by default. The rows do not depend on it. */
   readonly jobs?: number;
@@ -114,12 +114,13 @@ async function writeResults(
   experiment: Experiment,
   journal: Journal,
   failures: Failures,
+  { onWarning }: Options,
 ): Promise<Summary | undefined> {
   const listed = [...failures]
     .sort(([a], [b]) => a - b)
     .map(([run, { message }]) => `${describeFailure(experiment, run, message)}\n`);
-  if (listed.length > 0) await writeWhole(folder.path(FILES.failures), listed);
-  else await rm(folder.path(FILES.failures), { force: true });
+  if (listed.length > 0) await writeResult(folder.path(FILES.failures), listed);
+  else removeIfOurs(folder.path(FILES.failures), isResultsFile);
   if (failures.size === experiment.runCount) return undefined;
   await folder.writeRuns(function* (): Generator<string> {
     // Each firmware or lab brings columns of its own.
@@ -132,7 +133,7 @@ async function writeResults(
     for (const row of rowsOf(experiment, journal)) yield csvLines([Array.from(columns, (column) => row[column])]);
   });
   const { writeSweepReport } = await import("./reports.js");
-  return writeSweepReport(folder.directory);
+  return writeSweepReport(folder.directory, (message) => onWarning?.(message));
 }
 
 /** A run that fails is reported and the rest go on; the sweep then ends in an error. */
@@ -162,7 +163,7 @@ export async function runSweep(settings: Settings, options: Options): Promise<Sw
     const summary =
       folder === undefined || shard !== undefined
         ? undefined
-        : await writeResults(folder, experiment, journal, failures);
+        : await writeResults(folder, experiment, journal, failures, options);
     if (onRow !== undefined) for (const row of rowsOf(experiment, journal)) onRow(row);
     if (failures.size === 0) return { runsMade: runs.length, runsResumed: ownRuns.length - runs.length, summary };
 

@@ -1,8 +1,9 @@
 // A module as C, for a board's program.
 
 import { execFile } from "node:child_process";
-import { readFile, rename, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { crc32 } from "node:zlib";
@@ -71,14 +72,23 @@ export function configsHeader(configs: readonly Int32Array[]): string {
   ]);
 }
 
-/** Writes the module itself, a header that holds it, and its translation by wasm2c. */
-export async function writeModuleSources(image: Image, directory: string): Promise<void> {
-  await writeFile(join(directory, MODULE_FILE), image.bytes);
-  const wasm2c = createRequire(import.meta.url).resolve("wabt/bin/wasm2c");
-  const words = [wasm2c, MODULE_FILE, "-n", "mote", "--no-debug-names", "-o", "motesim_translated.c"];
-  await promisify(execFile)(process.execPath, words, { cwd: directory });
-  // The glue includes it, so a build system must not take it for a source of its own.
-  const included = join(directory, "motesim_translated.inc");
-  await rename(join(directory, "motesim_translated.c"), included);
-  await writeFile(join(directory, "motesim_module.h"), moduleHeader(image, await readFile(included, "utf8")));
+/** By file name: the module itself, a header that holds it, and its translation by wasm2c. */
+export async function moduleSourcesOf(image: Image): Promise<Record<string, Uint8Array | string>> {
+  const directory = await mkdtemp(join(tmpdir(), "motesim-"));
+  try {
+    await writeFile(join(directory, MODULE_FILE), image.bytes);
+    const wasm2c = createRequire(import.meta.url).resolve("wabt/bin/wasm2c");
+    const words = [wasm2c, MODULE_FILE, "-n", "mote", "--no-debug-names", "-o", "motesim_translated.c"];
+    await promisify(execFile)(process.execPath, words, { cwd: directory });
+    const translated = await readFile(join(directory, "motesim_translated.c"), "utf8");
+    return {
+      [MODULE_FILE]: image.bytes,
+      "motesim_module.h": moduleHeader(image, translated),
+      "motesim_translated.h": await readFile(join(directory, "motesim_translated.h")),
+      // The glue includes it, so a build system must not take it for a source of its own.
+      "motesim_translated.inc": translated,
+    };
+  } finally {
+    await rm(directory, { recursive: true });
+  }
 }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { fileError } from "../../experiment/files.js";
 import { buildProject, createProject } from "../../experiment/firmware-project.js";
-import { sha256, writeWhole } from "../../flash/store.js";
+import { isBuiltModule } from "../../experiment/output/forms.js";
+import { writeNamedFile } from "../../experiment/output/named-file.js";
+import { sha256 } from "../../flash/store.js";
 import { InputError, withCommas } from "../../kernel/errors.js";
 import { KEYS } from "../../scenario/keys.js";
 import { shortHash } from "../../scenario/node-rows.js";
@@ -38,7 +39,8 @@ export function defineBuild(command: Command): void {
     if (!out.endsWith(".wasm")) throw new InputError("--out must name a .wasm file");
     const settings = await settingsFrom(undefined, { ...flags }, IMAGE_KEYS, false);
     const bytes = await buildProject(source, { ...flags, settings, memoryBytes: flags.memory });
-    await writeWhole(out, bytes).catch((error) => Promise.reject(fileError(error, "write", out)));
+    // Building again is the usual case, so it takes no --force.
+    writeNamedFile(out, [bytes], true, isBuiltModule);
     console.log(`Wrote ${out}: ${withCommas(bytes.length)} bytes, hash ${shortHash(sha256(bytes))}`);
   });
 }

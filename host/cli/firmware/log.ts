@@ -12,7 +12,7 @@ export function defineLog(command: Command): void {
     .argument("<captures...>", "The raw serial output of one run, a file for each gateway")
     .option("--scenario <file>", "The settings that the firmware was packed with; flags override them")
     .option("--out <file>", "Write the CSV here, not to standard output")
-    .option("--force", "Replace a file that exists");
+    .option("--force", "Replace a file that motesim wrote there");
   addScenarioFlags(command, KEYS);
   command.action(async (captures: string[], flags: OutputFlags & { scenario?: string }) => {
     const settings = await settingsFrom(flags.scenario, { ...flags }, KEYS, false);
