@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Queue, QueueEvents } from "bullmq";
+import { type Job, Queue, QueueEvents } from "bullmq";
 import { RunError } from "../../kernel/errors.js";
 import { type Bundle, type Executor, failureOf, type Outcome } from "../job.js";
 import type { WarningHandler } from "../run.js";
@@ -19,8 +19,10 @@ export async function queueExecutor(address: string, bundle: Bundle, onWarning: 
   const queue = new Queue<JobData, Outcome>(name, { connection: redis });
   const events = new QueueEvents(name, { connection: redis });
   // The connection mends itself, and the heartbeat notices if it does not.
-  for (const emitter of [queue.on("error", () => {}), events.on("error", () => {})]) emitter.setMaxListeners(0);
-  const bundleKey = `${name}:bundle:${randomUUID()}`;
+  queue.on("error", () => {});
+  events.on("error", () => {});
+  const sweepId = randomUUID();
+  const bundleKey = `${name}:bundle:${sweepId}`;
   await Promise.all([storeBundle(redis, bundleKey, bundle, BUNDLE_LIFE_S), events.waitUntilReady()]);
 
   const waiting = new Set<(error: Error) => void>();
@@ -29,12 +31,23 @@ export async function queueExecutor(address: string, bundle: Bundle, onWarning: 
     breakdown ??= new RunError(`${reason}. The finished runs are kept: repeat the command to go on`);
     for (const reject of waiting) reject(breakdown);
   };
+  const renewBundle = async (): Promise<void> => {
+    if ((await redis.expire(bundleKey, BUNDLE_LIFE_S)) === 0) giveUp("Redis has lost this sweep's jobs");
+  };
+
+  // All sweeps share one short stream of events, which BullMQ trims whether or not we have read them. So an event
+  // only prompts a look at its job, and each heartbeat prompts a look at all.
+  const prompts = new Map<string, () => void>();
+  const promptOne = ({ jobId }: { jobId: string }): void => prompts.get(jobId)?.();
+  events.on("completed", promptOne).on("failed", promptOne);
+
   let silentHeartbeats = 0;
   let hasSeenWorkers: boolean | undefined;
   const beat = async (): Promise<void> => {
     if (++silentHeartbeats > SILENT_HEARTBEATS_TO_GIVE_UP) giveUp("Redis has not answered for a minute");
-    if ((await redis.expire(bundleKey, BUNDLE_LIFE_S)) === 0) giveUp("Redis has lost this sweep's jobs");
+    await renewBundle();
     silentHeartbeats = 0;
+    for (const prompt of prompts.values()) prompt();
     const hasWorkers = (await queue.getWorkersCount()) > 0;
     if (!hasWorkers && hasSeenWorkers !== false)
       onWarning('no worker of this motesim version is connected: start "motesim worker --queue ..."');
@@ -43,11 +56,27 @@ export async function queueExecutor(address: string, bundle: Bundle, onWarning: 
   const heartbeat = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
 
   async function runOnWorker(run: number): Promise<Outcome> {
-    const keep = { age: FINISHED_JOB_LIFE_S };
-    const job = await queue.add("run", { bundleKey, run }, { removeOnComplete: keep, removeOnFail: keep });
-    const outcome = await job.waitUntilFinished(events).catch((error) => ({ failure: failureOf(error), warnings: [] }));
+    const [jobId, keep] = [`${sweepId}-${run}`, { age: FINISHED_JOB_LIFE_S }];
+    const add = (): Promise<unknown> =>
+      queue.add("run", { bundleKey, run }, { jobId, removeOnComplete: keep, removeOnFail: keep });
+    // Asked for before each step, so that an event during the step is not missed.
+    const nextPrompt = (): Promise<void> => new Promise((resolve) => prompts.set(jobId, resolve));
+    let prompted = nextPrompt();
+    let job: Job<JobData, Outcome> | undefined;
+    while (job?.finishedOn === undefined) {
+      if (breakdown !== undefined) throw breakdown;
+      // Also if it was cleared away before we saw how it ended.
+      if (job === undefined) await add();
+      await prompted;
+      prompted = nextPrompt();
+      job = await queue.getJob(jobId);
+    }
+    prompts.delete(jobId);
     await job.remove().catch(() => {});
-    return outcome;
+    if (job.returnvalue) return job.returnvalue;
+    // Workers turn down the jobs of a sweep that was silent for too long, which is no fault of the run.
+    await renewBundle();
+    return { failure: failureOf(new RunError(job.failedReason)), warnings: [] };
   }
 
   return {

@@ -1,6 +1,8 @@
 import { cpSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { Queue } from "bullmq";
+import { expect, onTestFinished, test } from "vitest";
+import { connect, queueName } from "../../../host/experiment/queue/redis.js";
 import { motesim, scratchPath, testNeeding } from "../../support/files.js";
 import { finishedRuns, freePort, pathOf, startMotesim, startRedis, until } from "../../support/processes.js";
 import { buildFixture, cliqueFile } from "../../support/worlds.js";
@@ -12,6 +14,12 @@ async function startWorker(url) {
   const worker = startMotesim(["worker", "--queue", url, "--jobs", 1], { cwd: dirname(scratchPath()) });
   await until(() => worker.output.includes("Ready"));
   return worker;
+}
+
+async function openQueue(port) {
+  const queue = new Queue(await queueName(), { connection: { host: "127.0.0.1", port } }).on("error", () => {});
+  onTestFinished(() => queue.close());
+  return queue;
 }
 
 redisTest("two workers, one killed mid-run, give the runs.csv of one machine", async () => {
@@ -28,6 +36,47 @@ redisTest("two workers, one killed mid-run, give the runs.csv of one machine", a
   expect(runsOf(out)).toBe(runsOf(local));
   survivor.child.kill("SIGTERM");
   expect(await survivor.exited).toBe(0);
+});
+
+redisTest("a suspended sweep gets its rows though their events, and some finished jobs, are gone", async () => {
+  const flags = ["--nodes", 5, "--area", 30, "--packets", 2, "--seeds", 8];
+  const [local, out] = [scratchPath(), scratchPath()];
+  motesim("sweep", ...flags, "--out", local);
+  const { url, port } = await startRedis();
+  const queue = await openQueue(port);
+  const sender = startMotesim(["sweep", ...flags, "--queue", url, "--out", out]);
+  // By this warning it has long since looked at each job once.
+  await until(() => sender.output.includes("no worker"));
+  sender.child.kill("SIGSTOP");
+  await startWorker(url);
+  await until(async () => (await queue.getCompletedCount()) === 8);
+  // What another sweep's traffic and the passing of an hour do.
+  await queue.trimEvents(0);
+  expect(await queue.clean(0, 2, "completed")).toHaveLength(2);
+  sender.child.kill("SIGCONT");
+  await until(() => sender.child.exitCode !== null);
+  expect(await sender.exited, sender.output).toBe(0);
+  expect(runsOf(out)).toBe(runsOf(local));
+});
+
+redisTest("a sweep that was suspended until Redis forgot it says so, and goes on when repeated", async () => {
+  const out = scratchPath();
+  const { url, port } = await startRedis();
+  const queue = await openQueue(port);
+  const words = ["sweep", "--nodes", 5, "--area", 30, "--seeds", 3, "--queue", url, "--out", out];
+  const sender = startMotesim(words);
+  await until(async () => (await queue.getWaitingCount()) === 3);
+  sender.child.kill("SIGSTOP");
+  const redis = await connect(url);
+  onTestFinished(() => redis.disconnect());
+  await redis.del(await redis.keys("*:bundle:*"));
+  await startWorker(url);
+  await until(async () => (await queue.getFailedCount()) === 3);
+  sender.child.kill("SIGCONT");
+  expect(await sender.exited).toBe(1);
+  expect(sender.output).toMatch(/error: Redis has lost this sweep's jobs.*repeat the command/);
+  expect(sender.output).not.toContain("a run failed");
+  expect(await startMotesim(words).exited).toBe(0);
 });
 
 redisTest("input files and firmware travel with the jobs, and a password stays out of sight", async () => {
