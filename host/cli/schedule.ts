@@ -33,7 +33,7 @@ export function define(command: Command): void {
   command
     .argument("<problem.json>", "The period, each node's active slot, and the tasks")
     .option("--scheduler <name>", TASK_SCHEDULERS.join(", "), "sat")
-    .option("--time-limit <seconds>", "For optimal (default: 60)", Number)
+    .option("--time-limit <seconds>", "For optimal and own (default: 60)", Number)
     .option("--planner <file>", "For own: your planner module")
     .option("--json", "Print peakLoad and schedule as JSON")
     .action(

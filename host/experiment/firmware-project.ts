@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, normalize, relative, resolve, sep } from "node:path";
 import type { CompileOptions } from "../flash/compile.js";
-import { imageFromBytes } from "../flash/images.js";
+import { imageFromBytes, plannerFromBytes } from "../flash/images.js";
 import { FIRMWARE_DIRECTORY } from "../flash/paths.js";
 import type { Bytes } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
@@ -105,11 +105,13 @@ export async function buildProject(source: string, options: BuildOptions): Promi
     const schedule = found.isDirectory() ? files.schedule : importPathOf(folder, basename(source));
     if (schedule === undefined)
       throw new InputError(`name the scheduler's file, or give it as layers.schedule in ${projectFile}`);
-    return compileFirmware(wrapperFile, {
+    const bytes = await compileFirmware(wrapperFile, {
       memoryBytes: 0,
       entrySource: 'export * from "motesim/firmware/apps/planner";',
       own: { isGateway: false, settings: [], metrics: [], files: { schedule } },
     });
+    await plannerFromBytes(bytes, source);
+    return bytes;
   }
 
   if (!existsSync(entryFile)) throw new InputError(`${source} has no main.ts: "motesim firmware new" makes one`);

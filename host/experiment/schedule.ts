@@ -9,7 +9,7 @@ export type { Solution };
 
 export const TASK_SCHEDULERS: readonly Scheduler[] = SCHEDULERS.filter(schedulesTasks);
 
-/** Solves a bare scheduling problem with the firmware's own planner. `timeLimitS` is for `optimal`, `planner` for `own`. */
+/** Solves a bare scheduling problem with the firmware's own planner. `timeLimitS` is for `optimal` and `own`, `planner` for `own`. */
 export async function schedule(
   problem: Problem,
   scheduler: Scheduler = "sat",

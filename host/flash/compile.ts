@@ -61,11 +61,15 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
       if (name.endsWith("image.wasm")) compiled = contents as Uint8Array;
     },
   });
+  const name = entrySource === undefined ? entryFile : dirname(entryFile);
   if (error !== null || compiled === undefined) {
-    throw new InputError(
-      `${entrySource === undefined ? entryFile : dirname(entryFile)} does not compile:\n${stderr.toString().trim() || error?.message}`,
-    );
+    throw new InputError(`${name} does not compile:\n${stderr.toString().trim() || error?.message}`);
   }
+  // Each would read as 0.
+  if (own?.settings.length === 0 && pathsRead.has(join(FIRMWARE_DIRECTORY, "os", "own-settings.ts")))
+    throw new InputError(
+      `${name} imports settings, and only a main.ts with its firmware.yaml has any: a planner or a lone file must use constants`,
+    );
   const isUsed = (layer: string): boolean => pathsRead.has(selectorOf(layer));
   return seal(
     compiled,

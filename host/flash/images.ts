@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../kernel/errors.js";
+import { InputError, quote } from "../kernel/errors.js";
 import { type Image, memoryBytesOf, ownFirmwareOf } from "../mote/image.js";
 import { PAUSE_STACK_BYTES } from "../mote/processor.js";
 import { linkageFaultsOf } from "./check.js";
@@ -41,6 +41,29 @@ export async function derive(flashable: Bytes, memoryBytes: number): Promise<Byt
   return deriveShared(flashable, memoryBytes);
 }
 
+const PLANNER_IMPORTS = ["hal.config", "hal.trace"];
+
+async function meterPlanner(bytes: Bytes, module: WebAssembly.Module): Promise<Bytes> {
+  const [{ breachesOf }, { derivePlanner }] = await Promise.all([
+    import("./rules.js"),
+    import("../mote/derive-planner.js"),
+  ]);
+  const breach = breachesOf(bytes).find(({ rule }) => rule === "opcode" || rule === "module");
+  if (breach !== undefined) throw new InputError(breach.message);
+  const stranger = WebAssembly.Module.imports(module)
+    .map((item) => `${item.module}.${item.name}`)
+    .find((name) => !PLANNER_IMPORTS.includes(name));
+  if (stranger !== undefined)
+    throw new InputError(`it imports ${quote(stranger)}, and a planner runs on no mote: it has only its problem`);
+  return derivePlanner(bytes);
+}
+
+function blaming(name: string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+  };
+}
+
 export function remembered<Value>(
   memo: Map<string, Promise<Value>>,
   key: string,
@@ -66,9 +89,7 @@ export function imageFromBytes(bytes: Bytes, name: string): Promise<Image> {
     const [fault] = linkageFaultsOf(flashable, name);
     if (fault !== undefined) throw new InputError(fault);
     const memoryBytes = memoryBytesOf(flashable, name);
-    const sharedBytes = await storedModule(sharedFileName(hash), () => derive(bytes, memoryBytes)).catch((error) => {
-      throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
-    });
+    const sharedBytes = await storedModule(sharedFileName(hash), () => derive(bytes, memoryBytes)).catch(blaming(name));
     const own = ownFirmwareOf(flashable, name);
     return { hash, bytes, memoryBytes, own, flashable, shared: new WebAssembly.Module(sharedBytes) };
   });
@@ -107,15 +128,18 @@ export function plannerModule(layers?: BundledSpec["layers"]): Promise<WebAssemb
   );
 }
 
+/** A user's planner, rewritten to burn fuel. */
 export function plannerFromBytes(bytes: Bytes, name: string): Promise<WebAssembly.Module> {
-  return remembered(plannerByName, sha256(bytes), async () => {
+  const hash = sha256(bytes);
+  return remembered(plannerByName, hash, async () => {
     const module = WebAssembly.validate(bytes) ? new WebAssembly.Module(bytes) : undefined;
     if (
-      module !== undefined &&
-      ownFirmwareOf(module, name)?.replaced.includes("schedule") &&
-      WebAssembly.Module.exports(module).some((item) => item.name === "plan")
+      module === undefined ||
+      !ownFirmwareOf(module, name)?.replaced.includes("schedule") ||
+      !WebAssembly.Module.exports(module).some((item) => item.name === "plan")
     )
-      return module;
-    throw new InputError(`${name} is not a planner: make one with "motesim firmware build --planner"`);
+      throw new InputError(`${name} is not a planner: make one with "motesim firmware build --planner"`);
+    const fileName = `planner-${hash.slice(0, 32)}.wasm`;
+    return new WebAssembly.Module(await storedModule(fileName, () => meterPlanner(bytes, module)).catch(blaming(name)));
   });
 }

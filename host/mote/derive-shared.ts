@@ -14,6 +14,7 @@ import {
   rewrite,
   setPages,
 } from "./expressions.js";
+import { burnFuel, meterLoop } from "./fuel.js";
 import { encodeWords } from "./image.js";
 import * as layout from "./shared-layout.js";
 
@@ -78,10 +79,7 @@ class Rewriter {
     const body = rewrite(info.body, (kind: Kind, expression) => {
       if (kind === "Call" || kind === "CallIndirect") makesCalls = true;
       if (kind === "Load" || kind === "Store") this.guardAccess(kind, expression, place(), placeLocal + 1);
-      if (kind === "Loop") {
-        const loop = fieldsOf(kind, expression);
-        loop.body = module.block(null, [this.burnFuel(), loop.body], binaryen.getExpressionType(loop.body));
-      }
+      if (kind === "Loop") meterLoop(module, expression, i32);
       if (kind !== "GlobalGet" && kind !== "GlobalSet") return expression;
       const fields = fieldsOf(kind, expression);
       const global = this.movedGlobals.get(fields.name);
@@ -92,7 +90,7 @@ class Rewriter {
 
     // A function without calls or loops ends by itself.
     const prologue = [module.local.set(placeLocal, module.global.get(layout.PLACE_EXPORT, i32))];
-    if (makesCalls) prologue.push(this.burnFuel());
+    if (makesCalls) prologue.push(burnFuel(module, i32));
     module.removeFunction(info.name);
     module.addFunction(
       info.name,
@@ -125,15 +123,6 @@ class Rewriter {
       i32,
     );
     access.offset = pointerBound === 0 ? 0 : offset + this.globalsBytes;
-  }
-
-  private burnFuel(): Expression {
-    const { module } = this;
-    const fuel = (): Expression => module.global.get(layout.FUEL_EXPORT, i32);
-    return module.block(null, [
-      module.global.set(layout.FUEL_EXPORT, module.i32.sub(fuel(), module.i32.const(1))),
-      module.if(module.i32.lt_s(fuel(), module.i32.const(0)), module.unreachable()),
-    ]);
   }
 
   private wrapExport(name: string, functionName: string): void {

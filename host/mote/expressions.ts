@@ -2,7 +2,7 @@ import binaryen from "binaryen";
 
 export type Expression = binaryen.ExpressionRef;
 
-// The fields that hold an expression's children, for each kind that firmware may use.
+// The fields that hold an expression's children, for each kind that firmware or a planner may use.
 const CHILD_FIELDS = {
   Block: ["children"],
   If: ["condition", "ifTrue", "ifFalse"],
@@ -23,6 +23,8 @@ const CHILD_FIELDS = {
   Select: ["ifTrue", "ifFalse", "condition"],
   Drop: ["value"],
   Return: ["value"],
+  MemorySize: [],
+  MemoryGrow: ["delta"],
   Nop: [],
   Unreachable: [],
 } as const;

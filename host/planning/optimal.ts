@@ -121,8 +121,10 @@ export async function solve(
   timeLimitS: number,
   startFrom: Scheduler = scheduler,
 ): Promise<Solution> {
-  const schedule = plan(planner, problem, startFrom);
+  const schedule = plan(planner, problem, startFrom, timeLimitS);
   if (PLANNERS[scheduler] === Planner.Own) checkSchedule(problem, schedule);
   const known = { peakLoad: peakLoadOf(problem, schedule), schedule };
-  return scheduler === "optimal" ? improve(problem, plan(planner, problem, "bst"), known, timeLimitS) : known;
+  return scheduler === "optimal"
+    ? improve(problem, plan(planner, problem, "bst", timeLimitS), known, timeLimitS)
+    : known;
 }
