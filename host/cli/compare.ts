@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { compare } from "../experiment/compare.js";
+import { formatFor } from "../experiment/output/endings.js";
 import { RunError } from "../kernel/errors.js";
 import { readLoneNumber } from "../kernel/numbers.js";
 import { COMPARISON_WRITERS, gateFailures } from "../report/compare/output.js";
@@ -19,11 +20,7 @@ interface Flags extends OutputFlags {
   failAbove?: number;
 }
 
-const FORMAT_BY_EXTENSION = new Map<string, Format>([
-  ["csv", "csv"],
-  ["md", "markdown"],
-  ["json", "json"],
-]);
+const FORMATS = Object.keys(COMPARISON_WRITERS) as Format[];
 
 function columnPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, ours, theirs] = /^([^=]+)=(.+)$/.exec(text) ?? [];
@@ -48,17 +45,14 @@ export function define(command: Command): void {
       "Take another tool's column as one of ours, such as seed=Run; repeatable",
       columnPair,
     )
-    .addOption(
-      new Option("--format <name>", "By default a table, or what --out's ending says").choices(
-        Object.keys(COMPARISON_WRITERS),
-      ),
-    )
+    .addOption(new Option("--format <name>", "By default a table, or what --out's ending says").choices(FORMATS))
     .option("--out <file>", "Write here, not to standard output")
     .option("--force", "Replace a file that motesim wrote there")
     .option("--fail-below <ratio>", "Exit 1 if any ratio is below this", ratio)
     .option("--fail-above <ratio>", "Exit 1 if any ratio is above this, for costs such as energy", ratio)
     .action(async (files: string[], flags: Flags) => {
       const { by, baseline, metric, group, column } = flags;
+      const format = formatFor(flags.out, flags.format === undefined ? FORMATS : [flags.format]);
       const comparisons = await compare(files, {
         by,
         baseline,
@@ -67,8 +61,6 @@ export function define(command: Command): void {
         columns: column,
         onWarning: printWarning,
       });
-      const format =
-        flags.format ?? FORMAT_BY_EXTENSION.get(flags.out?.split(".").at(-1)?.toLowerCase() ?? "") ?? "table";
       await writeOutput([COMPARISON_WRITERS[format](comparisons)], flags);
       const failures = gateFailures(comparisons, flags.failBelow, flags.failAbove);
       if (failures.length > 0) throw new RunError(failures.slice(0, 20).join("\n       "));

@@ -10,6 +10,7 @@ import { identify } from "./identity.js";
 import { type Executor, runJob } from "./job.js";
 import type { Labs } from "./lab-subject.js";
 import { LocalResources } from "./local-resources.js";
+import { checkEnding } from "./output/endings.js";
 import { checkNamedFile, writeNamedFile } from "./output/named-file.js";
 import { repeatCommand } from "./repeat-command.js";
 import type { WarningHandler } from "./run.js";
@@ -60,6 +61,8 @@ export async function runOneLab(labs: Labs, settings: Settings, options: LabOpti
   for (const warning of labs.check(settings, () => [scenario])) options.onWarning?.(warning);
   if (diagramFromS !== undefined && !(diagram !== undefined && diagramFromS >= 0))
     throw new InputError("--diagram-from takes seconds from 0, and needs --diagram");
+  checkEnding(diagram, "svg");
+  checkEnding(answer, "csv");
   const resources = new LocalResources();
   const outputs = [diagram, answer].filter((path) => path !== undefined);
   if (outputs.length > 0) await labs.readInputs(scenario, resources);

@@ -14,6 +14,7 @@ import { csvTable } from "../report/csv.js";
 import { shortHash } from "../scenario/node-rows.js";
 import type { World } from "../scenario/world.js";
 import { fileError } from "./files.js";
+import { checkFolderName } from "./output/endings.js";
 import { isPackFile } from "./output/forms.js";
 import { checkReplaceable, type Proof, removeIfOurs } from "./output/guard.js";
 import { checkNamedFile, writeNamedFile } from "./output/named-file.js";
@@ -56,6 +57,7 @@ function nameImages({ images, network }: World): Map<Image, string> {
 }
 
 async function checkFolder(out: string, force: boolean): Promise<void> {
+  checkFolderName(out);
   await mkdir(out, { recursive: true });
   const found = await readdir(out);
   if (found.length === 0) return;

@@ -8,6 +8,7 @@ import { mapPaths } from "../scenario/settings.js";
 import { Experiment, experimentKeysOf } from "./experiment.js";
 import { fileError } from "./files.js";
 import type { Identity } from "./identity.js";
+import { checkFolderName } from "./output/endings.js";
 import { asOneCommand } from "./output/files-in-use.js";
 import { isResultsFile } from "./output/forms.js";
 import { checkReplaceable, isRemovable, removeIfOurs } from "./output/guard.js";
@@ -85,6 +86,7 @@ export class ResultsFolder {
     identity: Identity,
     force: boolean,
   ): Promise<ResultsFolder> {
+    checkFolderName(directory);
     const folder = new ResultsFolder(
       directory,
       join(directory, FILES.journal, sha256(JSON.stringify(identity)).slice(0, 16)),

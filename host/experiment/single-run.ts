@@ -7,6 +7,7 @@ import type { Settings } from "../scenario/settings.js";
 import type { World } from "../scenario/world.js";
 import { fileError } from "./files.js";
 import type { LocalResources } from "./local-resources.js";
+import { checkEnding } from "./output/endings.js";
 import type { NamedFile } from "./output/named-file.js";
 import { finishRun, type WarningHandler } from "./run.js";
 
@@ -106,6 +107,8 @@ export async function runWithOutputs(
     throw new InputError(`--timeline-from must be from 0 to the run's end at ${Math.floor(endS)} s`);
   if (out === undefined && outputs.timelineFromS !== undefined)
     throw new InputError("--timeline-from is for the report: add --out");
+  checkEnding(pcap, "pcap");
+  checkEnding(serial, "serial");
   // One output that is refused must leave the others as they were.
   for (const path of [pcap, serial])
     if (path !== undefined) (await import("./output/named-file.js")).checkNamedFile(path, force);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { LocalResources } from "../../experiment/local-resources.js";
+import { checkEnding } from "../../experiment/output/endings.js";
 import { worldFromSettings } from "../../experiment/run.js";
 import { readSerialLogs } from "../../experiment/serial-log.js";
 import { csvTable } from "../../report/csv.js";
@@ -15,6 +16,7 @@ export function defineLog(command: Command): void {
     .option("--force", "Replace a file that motesim wrote there");
   addScenarioFlags(command, KEYS);
   command.action(async (captures: string[], flags: OutputFlags & { scenario?: string }) => {
+    checkEnding(flags.out, "csv");
     const settings = await settingsFrom(flags.scenario, { ...flags }, KEYS, false);
     const world = await worldFromSettings(settings, new LocalResources(), printWarning);
     await writeOutput([csvTable([await readSerialLogs(captures, world, printWarning)])], flags);
