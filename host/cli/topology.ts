@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { LocalResources } from "../experiment/local-resources.js";
-import { InputError } from "../kernel/errors.js";
+import { checkEnding } from "../experiment/output/endings.js";
 import { drawMap } from "../report/map.js";
 import { mapDataOf } from "../report/map-data.js";
 import { NETWORK_WRITERS } from "../report/network-files.js";
@@ -37,6 +37,7 @@ async function networkFrom(topology: string | undefined, flags: Flags): Promise<
 }
 
 function write(network: Network, form: Form, flags: Flags): Promise<void> {
+  checkEnding(flags.out, form === "gains" ? "gains" : "csv");
   if (network.layout.trace !== undefined)
     printWarning(`only the first measurements on channel ${network.channel} are written`);
   if (form === "gains" && network.links.delivery.some((share) => share < 1)) {
@@ -85,7 +86,7 @@ export function define(command: Command): void {
   subcommand(command, "draw", "Draw the nodes, links and routes as SVG", true)
     .argument("[file]", "A generated layout by default")
     .action(async (file: string | undefined, flags: Flags) => {
-      if (/\.(?:png|jpe?g|pdf)$/i.test(flags.out ?? "")) throw new InputError("the drawing is SVG: name a .svg file");
+      checkEnding(flags.out, "svg");
       await writeOutput([drawMap(mapDataOf(await networkFrom(file, flags), true)).source], flags);
     });
 }

@@ -299,3 +299,42 @@ test("in a script, one call's input is protected from that call alone", async ()
   await sweep({ nodes: 5, area: 10 }, { ...quiet, jobs: 1 });
   expect(readCsv(join(out, "runs.csv"))).toMatchObject([{ nodes: "5" }]);
 });
+
+describe("the ending of an output's name", () => {
+  test.each([
+    "compare runs.csv --by scheduler --out f.svg",
+    "compare runs.csv --by scheduler --out f.XLSX",
+    "compare runs.csv --by scheduler --out f.csv.gz",
+    "compare runs.csv --by scheduler --format json --out f.csv",
+    "topology generate --out f.json",
+    "topology generate --to gains --out f.csv",
+    "topology convert site.csv --out f.k7",
+    "topology draw --out f.html",
+    `run ${SMALL} --pcap f.pcapng`,
+    `run ${SMALL} --serial f.csv`,
+    "lab bully --diagram f.png",
+    "lab mapreduce --answer f.json",
+    "firmware log capture --out f.md",
+  ])("is refused in %j", (line) => {
+    home({ "runs.csv": RUNS, "site.csv": LAYOUT }).refuses(line, /f\.\S+ ends in \.\w+, and this output is /);
+  });
+
+  test.each([`run ${SMALL} --out f.json`, `sweep ${SMALL} --out f.csv`, "firmware pack beacon --out f.hex"])(
+    "is refused for the folder of %j",
+    (line) => home().refuses(line, /is named like a file/),
+  );
+
+  test.each([
+    ["f.CSV", /^metric,baseline,/],
+    ["f.markdown", /^\| metric /],
+    ["f.json", /^\[\{"point"/],
+    ["f.txt", /^metric +baseline/],
+    ["f.txt --format csv", /^metric,baseline,/],
+    ["csv", /^metric +baseline/],
+    ["v1.json/f.2", /^metric +baseline/],
+  ])("decides what compare writes to %s", (out, form) => {
+    const { succeeds, text } = home({ "runs.csv": RUNS });
+    succeeds(`compare runs.csv --by scheduler --out ${out}`);
+    expect(text(out.split(" ")[0])).toMatch(form);
+  });
+});
