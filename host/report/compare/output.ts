@@ -6,14 +6,15 @@ function pointColumns(comparisons: readonly Comparison[]): string[] {
   return [...new Set(comparisons.flatMap(({ point }) => Object.keys(point)))];
 }
 
-/** Enough places to tell the ends of the interval apart. */
+/** Enough places to tell the ends of the interval apart, and a small one from zero. */
 function ratioCells({ ratio, ratio_low: low, ratio_high: high }: Comparison): string[] {
   const width = low === null || high === null ? 1 : high - low;
   const places = width > 1e-6 ? Math.max(2, Math.min(5, 1 - Math.floor(Math.log10(width)))) : 2;
-  return [
-    ratio?.toFixed(places) ?? "-",
-    low === null || high === null ? "-" : `${low.toFixed(places)} to ${high.toFixed(places)}`,
-  ];
+  const shown = (value: number): string =>
+    value !== 0 && (Math.abs(value) < 10 ** (1 - places) || Math.abs(value) >= 1e6)
+      ? value.toPrecision(2)
+      : value.toFixed(places);
+  return [ratio === null ? "-" : shown(ratio), low === null || high === null ? "-" : `${shown(low)} to ${shown(high)}`];
 }
 
 function readableRows(comparisons: readonly Comparison[]): string[][] {

@@ -43,7 +43,7 @@ test("the same seeds give the textbook paired interval, and others Welch's", asy
   });
 });
 
-test("at each end of a ratio's interval, the paired t statistic is the critical one", () => {
+test("at each end of a ratio of signed values, the paired t statistic is the critical one", () => {
   const { ratio } = pairedContrast(SECOND, FIRST);
   for (const end of [ratio.low, ratio.high]) {
     const rest = FIRST.map((value, index) => value - end * SECOND[index]);
@@ -52,22 +52,101 @@ test("at each end of a ratio's interval, the paired t statistic is the critical 
   }
 });
 
-test.each([pairedContrast, unpairedContrast])(
-  "the ratio's interval holds the true ratio 95% of the time: %o",
-  (contrast) => {
-    const random = new Random(1, "coverage");
-    const covers = Array.from({ length: 3000 }, () => {
-      const baseline = Array.from({ length: 8 }, () => 10 + random.normal());
-      const shared = (value) => (contrast === pairedContrast ? value : 10);
-      const { ratio } = contrast(
-        baseline,
-        baseline.map((value) => 10 + shared(value) + 3 * random.normal()),
+describe.each([
+  ["paired", pairedContrast],
+  ["unpaired", unpairedContrast],
+])("the %s interval of a ratio", (name, contrast) => {
+  const TRIALS = 4000;
+  // Three standard errors of a 95% share.
+  const SLACK = 3 * Math.sqrt((0.95 * 0.05) / TRIALS);
+  // Each has a mean of 1.
+  const normal = (deviation) => (random) => 1 + deviation * random.normal();
+  const lognormal = (sigma) => (random) => Math.exp(sigma * random.normal() - sigma ** 2 / 2);
+  const exponential = (random) => -Math.log(1 - random.unit());
+  const oftenZero = (random) => (random.unit() < 0.3 ? 0 : exponential(random) / 0.7);
+
+  /** Of the trials that give an interval. Paired runs share a factor, as those of one seed share a layout. */
+  function coverage(drawBaseline, drawCandidate, seeds, candidateSeeds = seeds) {
+    const random = new Random(seeds, `coverage ${name}`);
+    const covers = Array.from({ length: TRIALS }, () => {
+      const shared = Array.from({ length: seeds }, () => (name === "paired" ? normal(0.1)(random) : 1));
+      const baseline = shared.map((factor) => factor * drawBaseline(random));
+      const candidate = Array.from(
+        { length: candidateSeeds },
+        (_, at) => 3 * (shared[at] ?? 1) * drawCandidate(random),
       );
-      return Number(ratio.low < 2 && 2 < ratio.high);
+      const { ratio } = contrast(baseline, candidate);
+      if ([baseline, candidate].some((side) => mean(side) === 0)) return ratio === undefined ? [] : [Number.NaN];
+      return [ratio.low > 0 && ratio.high < Infinity ? Number(ratio.low < 3 && 3 < ratio.high) : Number.NaN];
     });
-    expect(Math.abs(mean(covers) - 0.95)).toBeLessThan(0.012);
-  },
-);
+    return mean(covers.flat());
+  }
+
+  test.each([5, 10, 30])(
+    "holds the truth 95%% of the time, and not much more, over %i seeds of narrow data",
+    (seeds) => {
+      expect(Math.abs(coverage(normal(0.02), normal(0.05), seeds) - 0.95)).toBeLessThan(SLACK + 0.005);
+    },
+  );
+
+  test.each([
+    ["wide normal data", normal(0.15), normal(0.2)],
+    ["two lognormals", lognormal(1), lognormal(1)],
+    ["a lognormal baseline", lognormal(0.8), normal(0.05)],
+    ["a lognormal candidate", lognormal(0.3), lognormal(0.8)],
+    ["exponentials", exponential, exponential],
+    ["data with zeros", oftenZero, exponential],
+  ])("stays above zero, and holds the truth 95%% of the time, for %s", (_name, drawBaseline, drawCandidate) => {
+    for (const seeds of [3, 5, 10, 30]) {
+      const share = coverage(drawBaseline, drawCandidate, seeds);
+      expect(share, `${seeds} seeds`).toBeGreaterThan(0.95 - SLACK);
+      expect(share, `${seeds} seeds`).toBeLessThan(0.998);
+    }
+  });
+
+  test("falls little short at the worst: two seeds, or a long tail on one side alone", () => {
+    expect(coverage(lognormal(1), lognormal(1), 2)).toBeGreaterThan(0.92);
+    expect(coverage(lognormal(0.5), normal(0.02), 2)).toBeGreaterThan(0.92);
+    for (const seeds of [5, 10]) expect(coverage(lognormal(1), normal(0.02), seeds)).toBeGreaterThan(0.93);
+    if (name === "unpaired") expect(coverage(lognormal(0.8), lognormal(0.5), 4, 20)).toBeGreaterThan(0.93);
+  });
+
+  test("turns over when the sides are swapped, and ignores the unit", () => {
+    const [a, b] = [
+      [0.002, 0.3, 0.01],
+      [5, 4, 9],
+    ];
+    const { ratio } = contrast(a, b);
+    expect(contrast(b, a).ratio.high * ratio.low).toBeCloseTo(1, 9);
+    expect(
+      (contrast(
+        a.map((value) => 1e9 * value),
+        b,
+      ).ratio.high *
+        1e9) /
+        ratio.high,
+    ).toBeCloseTo(1, 9);
+  });
+});
+
+test("a ratio of positive values is printed with an interval above zero, whichever side is skewed", () => {
+  const [steady, skewed] = [fileOf([40, 41, 39, 40, 42]), fileOf([2, 3, 900, 1, 40])];
+  for (const files of [
+    [steady, skewed],
+    [skewed, steady],
+  ]) {
+    const [, ratio, low, high] = /(\S+) +(\S+) to (\S+)/.exec(motesim("compare", ...files).stdout).map(Number);
+    expect([low > 0, low < ratio, ratio < high]).toEqual([true, true, true]);
+  }
+});
+
+test("a side of nothing but zeros gives no interval for the ratio, and the difference still decides", async () => {
+  const [zeros, some] = [fileOf([0, 0, 0]), fileOf([0.5, 0.6, 0.55])];
+  const none = { ratio_low: null, ratio_high: null };
+  expect(await compare([some, zeros])).toMatchObject([{ ratio: 0, ...none, verdict: "lower" }]);
+  expect(await compare([zeros, some])).toMatchObject([{ ratio: null, ...none, verdict: "higher" }]);
+  expect(await compare([zeros, zeros])).toMatchObject([{ ratio: null, ...none, verdict: "same" }]);
+});
 
 test("two seed sets of one scheduler differ about 5% of the time", async () => {
   const yields = (await sweep({ nodes: 8, area: 50, packets: 10, seeds: 4000 }, { onWarning() {} })).map(
