@@ -88,10 +88,40 @@ test("a schedule that no mote could follow is refused", () => {
   );
 });
 
+test("settings and metrics may have any name that a variable may, and keep it through a sweep", () => {
+  const [project, module, out] = [scratchPath("project"), scratchPath("names.wasm"), scratchPath()];
+  const settings = ["maxTries", "ownSetting", "i32", "constructor", "type", "min"];
+  motesim("firmware", "new", project);
+  writeFileSync(
+    join(project, "firmware.yaml"),
+    `settings: { ${settings.map((name, index) => `${name}: ${10 ** index}`).join(", ")} }\nmetrics: [gotAtMs, toString]`,
+  );
+  writeFileSync(
+    join(project, "main.ts"),
+    `import { ${settings} } from "./settings.generated";
+    export let gotAtMs = 0, toString = 0;
+    export function onBoot(): void { gotAtMs = ${settings.join(" + ")}; toString = 1; }`,
+  );
+  expect(motesim("firmware", "build", project, "--out", module)).toMatchObject({ status: 0 });
+  const flags = ["--app", "beacon", "--nodes", 2, "--area", 10, "--duration", 1];
+  motesim("sweep", ...flags, "--firmware", module, "--set", "own.maxTries=1,3", "--out", out);
+  expect(readCsv(join(out, "runs.csv"))).toMatchObject([
+    { "own.maxtries": "1", own_gotAtMs: "222222", own_toString: "2" },
+    { "own.maxtries": "3", own_gotAtMs: "222226" },
+  ]);
+  const compared = motesim("compare", out, "--by", "own.maxTries", "--metric", "own_gotAtMs", "--format", "json");
+  expect(JSON.parse(compared.stdout)).toMatchObject([{ difference: 4 }]);
+});
+
 test.each([
   ["setings: {}", /firmware.yaml:1: unknown key "setings".*did you mean settings/],
   ["settings:\n  chances: many", /firmware.yaml:2: chances is "many"/],
   ['settings: { "a = 1; b": 2 }', /cannot be a name/],
+  ["settings: { class: 1 }", /class is a keyword/],
+  ["settings: { maxTries: 1, maxtries: 2 }", /firmware.yaml:1: maxTries and maxtries would be one column/],
+  ["metrics: [a_b, a__b]", /a_b and a__b would be one column/],
+  ["metrics: [onBoot]", /onBoot is an export that the platform uses/],
+  ["settings: { chances: 1 }\nmetrics: [Requeued]", /does not export it: did you mean requeued/],
   ["layers: { mac: gone.ts }", /"gone.ts", does not exist/],
   ["settings: { chances: 1 }\nmetrics: [lost]", /metric lost, and .* does not export it/],
 ])("a firmware.yaml with %j is refused", (text, message) => {

@@ -11,7 +11,7 @@ import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import { APPS } from "../scenario/apps/index.js";
 import { resolveScenario } from "../scenario/scenario.js";
-import type { Settings } from "../scenario/settings.js";
+import { findName, type Settings } from "../scenario/settings.js";
 import { fileError } from "./files.js";
 import { GENERATED_SETTINGS_MARK, isGeneratedSettings } from "./output/forms.js";
 import { checkReplaceable, removeIfOurs } from "./output/guard.js";
@@ -38,8 +38,9 @@ async function writeSettingsFile(folder: string, { settings }: Project): Promise
   checkReplaceable(path, isGeneratedSettings);
   const lines = [
     `${GENERATED_SETTINGS_MARK}${PROJECT_FILE}.\n`,
-    'import { ownSetting } from "motesim/firmware/os/own-settings";\n',
-    ...settings.map(([name], index) => `export const ${name}: i32 = ownSetting(${index});`),
+    // No name of the user's begins with _.
+    'import { ownSetting as _ownSetting } from "motesim/firmware/os/own-settings";\n',
+    ...settings.map(([name], index) => `export const ${name} = _ownSetting(${index});`),
   ];
   await writeFile(path, `${lines.join("\n")}\n`);
 }
@@ -58,6 +59,20 @@ export async function createProject(folder: string): Promise<void> {
   } catch (error) {
     throw fileError(error, "write to", folder);
   }
+}
+
+/** The compiler's own message would point into a file that the user did not write. */
+async function checkNoKeywords({ settings, metrics }: Project, projectFile: string): Promise<void> {
+  const { isIllegalVariableIdentifier, tokenFromKeyword, tokenIsAlsoIdentifier } = await import("assemblyscript");
+  const plainWord = tokenFromKeyword("motesim");
+  const keyword = [...settings.map(([name]) => name), ...metrics].find((name) => {
+    const token = tokenFromKeyword(name);
+    return isIllegalVariableIdentifier(name) || (token !== plainWord && !tokenIsAlsoIdentifier(token));
+  });
+  if (keyword !== undefined)
+    throw new InputError(
+      `${projectFile}: ${keyword} is a keyword of AssemblyScript, so no variable can have that name`,
+    );
 }
 
 /** As an import in the project's folder names it. */
@@ -115,16 +130,27 @@ export async function buildProject(source: string, options: BuildOptions): Promi
   }
 
   if (!existsSync(entryFile)) throw new InputError(`${source} has no main.ts: "motesim firmware new" makes one`);
+  await checkNoKeywords(project, projectFile);
   if (isProject)
     await writeSettingsFile(folder, project).catch((error) => Promise.reject(fileError(error, "write to", folder)));
   const bytes = await compileFirmware(gateway ? wrapperFile : entryFile, {
     ...moteOptionsOf(options),
     entrySource: gateway ? gatewaySource(importPathOf(folder, basename(entryFile))) : undefined,
-    own: { isGateway: gateway, settings: project.settings, metrics: project.metrics, files },
+    own: {
+      isGateway: gateway,
+      settings: project.settings.map(([name, usual]) => [name.toLowerCase(), usual]),
+      metrics: project.metrics,
+      files,
+    },
   });
-  const exported = WebAssembly.Module.exports((await imageFromBytes(bytes, entryFile)).flashable);
-  const missing = project.metrics.find((metric) => !exported.some(({ name }) => name === metric));
-  if (missing !== undefined)
-    throw new InputError(`${projectFile} lists the metric ${missing}, and ${entryFile} does not export it`);
+  const exported = WebAssembly.Module.exports((await imageFromBytes(bytes, entryFile)).flashable).map(
+    ({ name }) => name,
+  );
+  const missing = project.metrics.find((metric) => !exported.includes(metric));
+  if (missing !== undefined) {
+    const other = findName(missing, exported);
+    const mend = other === undefined ? `add "export let ${missing}: i32 = 0;"` : `did you mean ${other}?`;
+    throw new InputError(`${projectFile} lists the metric ${missing}, and ${entryFile} does not export it: ${mend}`);
+  }
   return bytes;
 }

@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { quote, suggest } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
-import { decodeText } from "../kernel/text.js";
+import { columnKey, decodeText } from "../kernel/text.js";
+import { HANDLERS } from "../mote/core.js";
 import { OWN_NAME, type OwnFirmware } from "../mote/image.js";
 import { OWN_KEY } from "../scenario/keys.js";
 import { describeBadValue } from "../scenario/parse.js";
@@ -13,7 +14,10 @@ import { parseYaml } from "./settings-file.js";
 
 export const PROJECT_FILE = "firmware.yaml";
 const LAYERS = ["mac", "sync", "routing", "setup", "traffic", "schedule"];
+// A metric is read by calling its export, and these are the platform's.
+const PLATFORM_EXPORTS: readonly string[] = [...HANDLERS, "networkTicks", "memory"];
 
+/** Names are as the user wrote them, which is how the firmware spells them. */
 export interface Project extends Pick<OwnFirmware, "settings" | "metrics"> {
   /** By layer, a file relative to the project's folder. */
   readonly layers: Readonly<Record<string, string>>;
@@ -26,6 +30,14 @@ export async function readProjectFile(path: string): Promise<Project> {
   const refuse = (keyPath: string[], message: string): never => {
     throw settingError(originOf(keyPath), message);
   };
+  /** Keys and columns are read in any letter case. */
+  const checkDiffer = (names: readonly string[], at: string[]): void => {
+    for (const [index, name] of names.entries()) {
+      const earlier = names.slice(0, index).find((other) => columnKey(other) === columnKey(name));
+      if (earlier === name) refuse(at, `${name} is given twice`);
+      if (earlier !== undefined) refuse(at, `${earlier} and ${name} would be one column: rename one`);
+    }
+  };
   /** As [our spelling, value, where it stands]. */
   const entriesOf = (
     group: unknown,
@@ -35,8 +47,7 @@ export async function readProjectFile(path: string): Promise<Project> {
     if (group === null || group === undefined) return [];
     if (!isGroup(group)) return refuse(at, `${at[0] ?? "it"} must hold names and values`);
     const names = Object.keys(group).map((written) => nameOf(written, [...at, written]));
-    const repeated = names.find((name, index) => names.indexOf(name) < index);
-    if (repeated !== undefined) refuse(at, `${repeated} is given twice`);
+    checkDiffer(names, at);
     return Object.entries(group).map(([written, value], index) => [names[index], value, [...at, written]]);
   };
   const oneOf =
@@ -44,15 +55,20 @@ export async function readProjectFile(path: string): Promise<Project> {
     (written: string, at: string[]): string =>
       findName(written, known) ?? refuse(at, `unknown key ${quote(written)}: ${suggest(written, known)}`);
   const ownName = (written: unknown, at: string[]): string =>
-    typeof written === "string" && OWN_NAME.test(written.toLowerCase())
-      ? written.toLowerCase()
+    typeof written === "string" && OWN_NAME.test(written)
+      ? written
       : refuse(at, `${quote(written)} cannot be a name: use up to 40 letters, digits and _, starting with a letter`);
 
   const project = { ...EMPTY_PROJECT };
   for (const [part, value, at] of entriesOf(content, [], oneOf(Object.keys(EMPTY_PROJECT)))) {
     if (Object.keys(typeof value === "object" ? (value ?? {}) : {}).length > LIMITS.ownNames)
       refuse(at, `${part} has more than ${LIMITS.ownNames} names, which is the limit`);
-    if (part === "metrics") project.metrics = [...new Set([value ?? []].flat().map((name) => ownName(name, at)))];
+    if (part === "metrics") {
+      project.metrics = [...new Set([value ?? []].flat().map((name) => ownName(name, at)))];
+      checkDiffer(project.metrics, at);
+      const taken = project.metrics.find((name) => PLATFORM_EXPORTS.includes(name));
+      if (taken !== undefined) refuse(at, `${taken} is an export that the platform uses: give the metric another name`);
+    }
     if (part === "settings") {
       project.settings = entriesOf(value, at, ownName).map(([name, written, place]) => {
         const usual = coerce(written, OWN_KEY) as number;

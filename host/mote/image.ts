@@ -21,7 +21,7 @@ export const MANIFEST_SECTION = "motesim";
 
 /** The custom section in which a user's module says, as JSON, how it was built. */
 export const OWN_SECTION = "motesim.own";
-export const OWN_NAME = /^[a-z][a-z0-9_]{0,39}$/;
+export const OWN_NAME = /^[a-z][a-z0-9_]{0,39}$/i;
 
 const ownFirmwareSchema = z.object({
   /** The layers of ours that it has, or whose configuration its own stand-ins read. */
@@ -29,9 +29,9 @@ const ownFirmwareSchema = z.object({
   /** The layers for which it has its own. */
   replaced: z.array(z.string()),
   isGateway: z.boolean(),
-  /** Names and defaults, in the order of `Setting.OwnTable`. */
+  /** Names in lower case, as keys are, and defaults, in the order of `Setting.OwnTable`. */
   settings: z.array(z.tuple([z.string().regex(OWN_NAME), z.int32()])),
-  /** Exports that count something. */
+  /** Exports that count something, as the module spells them. */
   metrics: z.array(z.string().regex(OWN_NAME)),
 });
 export type OwnFirmware = z.infer<typeof ownFirmwareSchema>;
