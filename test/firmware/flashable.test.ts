@@ -5,7 +5,7 @@ import { memoryBytesOf } from "../../host/mote/image.js";
 import { APPS } from "../../host/scenario/apps/index.js";
 import { resolveScenario } from "../../host/scenario/scenario.js";
 import { flatten } from "../../host/scenario/settings.js";
-import { quietRun } from "../support/worlds.js";
+import { lineFile, quietRun } from "../support/worlds.js";
 
 const specOf = (settings) => APPS[settings.app ?? "collect"].image(resolveScenario(flatten(settings)));
 
@@ -70,7 +70,11 @@ test.each([
 ])("with payload %i and sync %s, the largest buffer that the host gives 8 KiB really fits", async (payload, sync) => {
   let buffer = 1;
   while (specOf({ payload, sync, buffer: buffer + 1 }).memoryBytes === 8192) buffer++;
-  expect((await quietRun({ payload, sync, buffer, packets: 2 })).delivered).toBeGreaterThan(0);
+  // The far node hands the relay 5 packets more than it can hold, in one long slot, so every record is used.
+  const packets = buffer + 5;
+  const line = { topology: lineFile(3), scheduler: "bst", slot: 20, clock: { drift_ppm: 0 } };
+  const row = await quietRun({ ...line, payload, sync, buffer, packets });
+  expect(row).toMatchObject({ overflow: 5, delivered: 2 * packets - 5 });
 });
 
 test("a larger buffer gets an image with more memory, and one past a page is refused", async () => {

@@ -51,7 +51,7 @@ export { runToEnd };
 
 export const SATURATE = { app: "saturate", noise: -98, duration: 100 };
 
-/** The shares of the frames sent that arrive, and that are acknowledged. */
+/** The frames sent, and the shares of them that arrive, and that are acknowledged. */
 export async function linkRatios(topology, settings = {}) {
   const world = await worldOf({ ...SATURATE, topology, ...settings });
   let acked = 0;
@@ -60,7 +60,7 @@ export async function linkRatios(topology, settings = {}) {
   });
   runToEnd(world);
   const row = rowOf(world);
-  return { prr: row.frames_received / row.frames_sent, ack: acked / row.frames_sent };
+  return { sent: row.frames_sent, prr: row.frames_received / row.frames_sent, ack: acked / row.frames_sent };
 }
 
 /** Compiles a file of test/firmware/fixtures, and returns the module's path. */

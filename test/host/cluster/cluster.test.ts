@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { all, injectNow, overReliableChannels, sleep } from "../../../host/labs.js";
+import { expectShare } from "../../support/chance.js";
 import { clusterOf, finish, pass } from "../../support/clusters.js";
 
 function startAll(cluster, wrap = (program) => program) {
@@ -36,8 +37,10 @@ test("noise loses, doubles and reorders at its rates", () => {
     pass(cluster, 20);
     return heard[1];
   };
-  expect(heardWith({ loss: 0.3 }).length / 10_000).toBeCloseTo(0.7, 1);
-  expect(heardWith({ duplication: 0.2 }).length / 10_000).toBeCloseTo(1.2, 1);
+  expectShare(heardWith({ loss: 0.3 }).length / 10_000, 0.7, 10_000);
+  const doubled = heardWith({ duplication: 0.2 });
+  expect(new Set(doubled).size).toBe(10_000);
+  expectShare(doubled.length / 10_000 - 1, 0.2, 10_000);
   const shuffled = heardWith({ reordering: 0.2 });
   expect(shuffled).not.toEqual(counting(10_000));
   expect(shuffled.sort((a, b) => a - b)).toEqual(counting(10_000));

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { Kernel } from "../../../host/kernel/kernel.js";
 import { PriorityQueue } from "../../../host/kernel/priority-queue.js";
 import { Random, RandomField } from "../../../host/kernel/random.js";
+import { expectShare, expectWithinNoise } from "../../support/chance.js";
 import { mean } from "../../support/worlds.js";
 
 test("the queue agrees with a sorted list through any mix of set, remove and pop", () => {
@@ -46,7 +47,7 @@ test("streams of neighbouring seeds and of different purposes are unrelated", ()
   const [a, b] = [firsts("a"), firsts("b")];
   const correlation = (left, right) => 12 * mean(right.map((value, index) => value * left[index]));
   expect(Math.abs(mean(a))).toBeLessThan(0.01);
-  expect(correlation(a, a)).toBeCloseTo(1, 1);
+  expectWithinNoise(correlation(a, a), 1, Math.sqrt(0.8 / a.length));
   expect(Math.abs(correlation(a, b))).toBeLessThan(0.03);
   expect(Math.abs(correlation(a, a.slice(1)))).toBeLessThan(0.03);
 });
@@ -68,7 +69,11 @@ test.each([
   ],
 ])("a %s's normal draws have the normal distribution's moments and tail", (_name, draw) => {
   const draws = Array.from({ length: 200_000 }, (_, index) => draw(index));
-  expect(Math.abs(mean(draws))).toBeLessThan(0.01);
-  expect(mean(draws.map((value) => value ** 2))).toBeCloseTo(1, 1);
-  expect(mean(draws.map((value) => Number(value > 1.96)))).toBeCloseTo(0.025, 2);
+  const momentOf = (power) => mean(draws.map((value) => value ** power));
+  // A power's variance is the moment of twice that power, less the square of its own.
+  expectWithinNoise(momentOf(1), 0, Math.sqrt(1 / draws.length));
+  expectWithinNoise(momentOf(2), 1, Math.sqrt((3 - 1) / draws.length));
+  expectWithinNoise(momentOf(4), 3, Math.sqrt((105 - 9) / draws.length));
+  expectShare(mean(draws.map((value) => Number(value > 1.96))), 0.025, draws.length);
+  expectShare(mean(draws.map((value) => Number(value < -3))), 0.00135, draws.length);
 });

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { expectShare } from "../../support/chance.js";
 import { dataPath, dataTest, readCsv } from "../../support/files.js";
 import { cliqueFile, gainFile, linkRatios, quietRun, runToEnd, SATURATE, worldOf } from "../../support/worlds.js";
 
-// All reference figures were measured on real TOSSIM (tinyos-main c4fcab72).
+// All reference figures were measured on real TOSSIM (tinyos-main c4fcab72), each link over 20,000 frames.
 test.each([
   [-94, 0.0046, 0.0004],
   [-93.5, 0.1676, 0.0707],
@@ -10,12 +11,12 @@ test.each([
   [-92.5, 0.8989, 0.8536],
   [-92, 0.9832, 0.9741],
 ])("a lone link at %f dB delivers and acks as on TOSSIM", async (gainDb, prr, ack) => {
-  const ours = await linkRatios(gainFile([[0, 1, gainDb]]));
-  expect(Math.abs(ours.prr - prr)).toBeLessThan(0.02);
-  expect(Math.abs(ours.ack - ack)).toBeLessThan(0.02);
+  const ours = await linkRatios(gainFile([[0, 1, gainDb]]), { duration: 500 });
+  expectShare(ours.prr, prr, ours.sent, 20_000);
+  expectShare(ours.ack, ack, ours.sent, 20_000);
 });
 
-dataTest("every constant-noise row of TOSSIM's link tables agrees within 0.02", async () => {
+dataTest("every constant-noise row of TOSSIM's link tables agrees within 0.02, and within its noise", async () => {
   const rows = ["link_prr.csv", "link_prr_const_fine.csv"].flatMap((file) =>
     readCsv(dataPath("tossim-measured", file)),
   );
@@ -25,6 +26,8 @@ dataTest("every constant-noise row of TOSSIM's link tables agrees within 0.02", 
     const ours = await linkRatios(gainFile([[0, 1, row.gain_dbm]]));
     expect(Math.abs(ours.prr - row.prr), `${row.gain_dbm} dB`).toBeLessThan(0.02);
     expect(Math.abs(ours.ack - row.ack_ratio), `${row.gain_dbm} dB`).toBeLessThan(0.02);
+    expectShare(ours.prr, row.received / row.sent, ours.sent, Number(row.sent), `${row.gain_dbm} dB`);
+    expectShare(ours.ack, row.acked / row.sent, ours.sent, Number(row.sent), `${row.gain_dbm} dB`);
   }
 });
 
@@ -65,7 +68,7 @@ test("unlike TOSSIM, there is no ack over a missing reverse link or for a lost f
     ack: 0,
     prr: expect.closeTo(1, 2),
   });
-  expect(await linkRatios(gainFile([[1, 0, -97, -60]]))).toEqual({ ack: 0, prr: 0 });
+  expect(await linkRatios(gainFile([[1, 0, -97, -60]]))).toMatchObject({ ack: 0, prr: 0 });
 });
 
 test("transmit power adds to the gain", async () => {

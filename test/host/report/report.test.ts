@@ -70,7 +70,8 @@ for (const settings of [{ nodes: 30 }, { nodes: 1000, spacing: 10, packets: 5 }]
     expect(await page.locator('svg[aria-label^="Map"] circle:has(title)').count()).toBe(settings.nodes);
     const shares = await timelineShares(page);
     // With more nodes than pixels, the busier states are drawn on top.
-    if (row.nodes === 30) expect(1 - shares.asleep).toBeCloseTo(row.duty_cycle, 1);
+    // At 30 nodes a wake slot is 10 pixels wide, of which an edge may go either way.
+    if (row.nodes === 30) expect(Math.abs((1 - shares.asleep) / row.duty_cycle - 1)).toBeLessThan(0.15);
     expect([shares.listening, shares.sending, shares.collision].every((share) => share > 0)).toBe(true);
     const spanS = async () => (await page.inputValue("#timeline-until")) - (await page.inputValue("#timeline-from"));
     await page.click("#timeline-in");

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LocalResources } from "../../../host/experiment/local-resources.js";
 import { readNoiseTrace } from "../../../host/topology/read/noise-trace.js";
+import { expectShare } from "../../support/chance.js";
 import { dataPath, dataTest, fileWith } from "../../support/files.js";
 import { SAMPLES } from "../../support/samples.js";
 import { mean, quietRun, quietSimulation, worldOf } from "../../support/worlds.js";
@@ -120,7 +121,7 @@ describe("K7", () => {
   ])("on channel %i a link delivers its measured %f", async (channel, pdr) => {
     const motes = [{ node: [2, 3], channel: 15 }];
     const row = await quietRun({ app: "saturate", duration: 100, topology: fileWith(SAMPLES.k7), channel, motes });
-    expect(row.frames_received / (row.frames_sent / 3)).toBeCloseTo(pdr, 1);
+    expectShare(row.frames_received / (row.frames_sent / 3), pdr, row.frames_sent / 3);
   });
 
   test.each([
