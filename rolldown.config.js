@@ -37,7 +37,8 @@ export default {
     // Each group takes what its files import with it.
     codeSplitting: {
       groups: [
-        { name: "paths", test: /flash.paths\.js$/, priority: 1 },
+        // All that `--help` needs.
+        { name: "paths", test: /(flash.paths|output.files-in-use)\.js$/, priority: 1 },
         { name: "run", test: /experiment.(run|single-run|local-resources)\.js$/ },
       ],
     },
