@@ -122,9 +122,10 @@ describe("a folder that holds something else is refused, and left as it was", ()
   });
 
   test("a runs.csv that the user made or edited", async () => {
-    await expectRefusal(SMALL, dirname(fileWith("mine", "runs.csv")), /another experiment's runs.csv/);
+    await expectRefusal(SMALL, dirname(fileWith("mine", "runs.csv")), /runs.csv is not a file that motesim wrote/);
     const out = scratchPath();
     await quietSweep(SMALL, { out });
+    await expectRefusal(SMALL, dirname(fileWith(textOf(out), "runs.csv")), /another experiment's runs.csv/);
     appendFileSync(join(out, "runs.csv"), "my note\n");
     await expectRefusal(SMALL, out, /changed after it was written/);
   });
