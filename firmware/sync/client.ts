@@ -53,13 +53,13 @@ export function followUtc(): void {
 /** Takes a well-formed message. Returns the index of the source that it is from, or -1. */
 export function hear(message: usize, from: u32, wakeSlot: u32, capacity: i32, takesPeers: bool): i32 {
   const oldRoot = election.root;
-  wasNews = election.hear(message);
+  wasNews = election.hear(message, timeline.wantsRepeat());
   if (election.root !== oldRoot) sources.forgetAll(sources.NO_STRATUM);
   wasAsked = exchange.takeQuestion(message, from, wakeSlot);
   if (exchange.hasFullFrame()) onBeaconDue();
   if (election.rootOf(message) !== election.root || election.keepsOwnTime()) return -1;
   const isOutOfStep = abs(timeOf(message) - timeline.timeAt(fromCounter(hal.radioReceivedTick()))) > networkClock.slackTicks;
-  needsBareStamp = wasNews && (isOutOfStep || !timeline.hasRate());
+  needsBareStamp = wasNews && (isOutOfStep || !timeline.isSettled());
   if (needsBareStamp) sources.forgetAll(sources.stratum);
   return sources.consider(from, wakeSlot, exchange.stratumOf(message), wasNews, capacity, takesPeers);
 }

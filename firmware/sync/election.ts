@@ -15,7 +15,7 @@ export const ROOTED_STAMP_BYTES: i32 = 10;
 const BEATS_TO_TAKE_OVER: i32 = 5;
 // Pulses come ever less evenly down a long path, and a stand-in from nearer the root is on its way.
 const MORE_BEATS_PER_HOP: i32 = 2;
-const SILENT_BEATS_TO_ACCEPT_ANY: i32 = 3;
+const SILENT_BEATS_TO_ACCEPT_ANY: i32 = 2;
 // The old root's name goes round for a while after it dies.
 const DEAF_BEATS: i32 = 4;
 
@@ -79,12 +79,12 @@ export function rootOf(stamp: usize): u32 {
   return readU16(stamp + 6);
 }
 
-/** Takes up the stamp's root and pulse if they are news, and says whether they were. */
-export function hear(stamp: usize): bool {
+/** Takes up the stamp's root and pulse if they are news, and says whether they were. A repeat may count too. */
+export function hear(stamp: usize, takesRepeat: bool): bool {
   const theirRoot = rootOf(stamp);
   const theirPulse = readU16(stamp + 8);
-  const isOrphaned = !isRoot() && beats - lastNewsBeat > SILENT_BEATS_TO_ACCEPT_ANY;
-  if (theirRoot === root ? i16(theirPulse - pulse) <= 0 : theirRoot > root ? !isOrphaned : beats < deafUntilBeat) return false;
+  const isOrphaned = !isRoot() && beats - lastNewsBeat > SILENT_BEATS_TO_ACCEPT_ANY + hopsFromRoot;
+  if (theirRoot === root ? i32(i16(theirPulse - pulse)) < i32(!takesRepeat) : theirRoot > root ? !isOrphaned : beats < deafUntilBeat) return false;
   follow(theirRoot);
   pulse = theirPulse;
   return true;

@@ -46,7 +46,7 @@ export function write(stamp: usize, _room: i32, _slot: u32): i32 {
 
 export function receive(stamp: usize, length: i32, _from: u32, _wakeSlot: u32): bool {
   const earlierRoot = election.root;
-  if (!isNewPulse(stamp, length)) return false;
+  if (!isNewPulse(stamp, length, false)) return false;
   const local = fromCounter(hal.radioReceivedTick());
   const time = timeOf(stamp);
   const miss = abs(time - networkClock.estimateAt(local));

@@ -13,6 +13,7 @@ import * as timeline from "./timeline";
 export { IS_MUTUAL, owedSlot, STAMP_BYTES } from "./flood";
 
 let onBeaconDue: () => void = doNothing;
+let hasRelayed: bool = false;
 
 export function start(beaconHandler: () => void): void {
   onBeaconDue = beaconHandler;
@@ -22,7 +23,9 @@ export function start(beaconHandler: () => void): void {
 
 function onBeat(): void {
   election.beat(timeline.isKnown());
-  if (election.keepsOwnTime()) onBeaconDue();
+  // Without repeats, hardly a pulse would survive the losses of a hundred hops.
+  if (timeline.isSettled() && !hasRelayed) onBeaconDue();
+  hasRelayed = false;
 }
 
 export function write(stamp: usize, _room: i32, _slot: u32): i32 {
@@ -33,9 +36,10 @@ export function write(stamp: usize, _room: i32, _slot: u32): i32 {
 }
 
 export function receive(stamp: usize, length: i32, _from: u32, _wakeSlot: u32): bool {
-  if (!isNewPulse(stamp, length)) return false;
+  if (!isNewPulse(stamp, length, timeline.wantsRepeat())) return false;
   timeline.addSample(fromCounter(hal.radioReceivedTick()), timeOf(stamp));
   timeline.setClock();
-  if (timeline.isSettled()) onBeaconDue();
+  hasRelayed = timeline.isSettled();
+  if (hasRelayed) onBeaconDue();
   return true;
 }

@@ -40,6 +40,7 @@ export function isLive(source: Source): bool {
 
 export function forgetAll(newStratum: u32): void {
   count = 0;
+  shunned = u32.MAX_VALUE;
   stratum = newStratum;
 }
 

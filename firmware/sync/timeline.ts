@@ -5,7 +5,7 @@
 
 import { Setting } from "../abi/settings";
 import * as hal from "../hal";
-import { LocalTicks } from "../os/clock";
+import { LocalTicks, now } from "../os/clock";
 import * as election from "./election";
 import * as interval from "./interval";
 import * as networkClock from "./network-clock";
@@ -52,7 +52,12 @@ export function hasRate(): bool {
 
 /** A mote that served its time before it knew its rate would spoil the rates of those below it too. */
 export function isSettled(): bool {
-  return networkClock.isSynchronised() && (election.isRoot() || hasRate());
+  return networkClock.isSynchronised() && (election.isRoot() || (hasRate() && sampledRoot === election.root));
+}
+
+/** New pulses come seldom down a long path, and the same one heard again gives the rate as well. */
+export function wantsRepeat(): bool {
+  return !isSettled() && (interval.isHurried || now() - anchorLocal > interval.intervalTicks >> 1);
 }
 
 export function addSample(local: LocalTicks, time: i64): void {
