@@ -117,6 +117,8 @@ export enum Setting {
   SyncParent,
   /** `berkeley`: the most that one beat may change the network's rate, in units of 2^-32. */
   RateStepQ32,
+  /** No two crystals of the network differ by more, faulty ones included. */
+  MostSkewQ32,
   /** Steady traffic: planned slots come round again after this many. 0 for tasks. */
   CycleSlots,
   Count,

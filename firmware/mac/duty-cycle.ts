@@ -110,12 +110,12 @@ export function nextBeaconAt(time: grid.GridTicks, slot: u32): grid.GridTicks {
 
 /**
  * Urgent beacons have the first half of the quiet time, and the others keep clear of them. Where there are no checks
- * to make room for, they spread as far as they can, since two motes of one path may beacon in the same slot.
+ * to make room for, half of them spread among the data, since two motes of one path may beacon in the same slot.
  */
 function drawOffset(): i64 {
   const half = grid.quietTicks >> 1;
   const isUrgent = beacon.urgency === Urgency.Downstream;
-  const urgentTicks = setup.HAS_TREE ? half : grid.quietTicks + i64(hal.config(Setting.SpreadTicks));
+  const urgentTicks = setup.HAS_TREE ? half : grid.quietTicks + i64(randomBelow(2) * hal.config(Setting.SpreadTicks));
   const from = grid.guardTicks + (isUrgent ? 0 : max(half, csma.firstBackoffTicks()));
   let until =
     beacon.urgency === Urgency.Routine

@@ -1,7 +1,7 @@
 // Set-up over the air; docs/air.md explains it. A mote beats about once a second in a session, and once a period
 // otherwise. Its part of a beacon is:
 //
-//   sequence (1) | cost (2) | parent (2) | hops (1) | epoch (2) | wants a session (1) | the session's state
+//   sequence (1) | cost (2) | parent (2) | hops (1) | epoch (2) | its pace << 1 | wants a session (1) | the session's state
 
 import { AirLimit, Setting } from "../abi/settings";
 import { BROADCAST } from "../frame/data-frame";
@@ -20,6 +20,7 @@ import { IS_MUTUAL } from "../sync/selected";
 import * as list from "./air/list";
 import * as member from "./air/member";
 import * as neighbours from "./air/neighbours";
+import * as pace from "./air/pace";
 import * as post from "./air/post";
 import * as session from "./air/session";
 import * as tree from "./air/tree";
@@ -39,10 +40,9 @@ export const HAS_TREE: bool = true;
 const BEATS_TO_ESTIMATE: i32 = 24;
 const BEATS_TO_REFRESH: i32 = 5;
 const CHECKS_OF_A_PARENT: u32 = 8;
-const BEACONS_PER_SECOND: i64 = 40;
 const BEATS_PER_EPOCH: i32 = 4;
 const STALE_BEATS_IN_SESSION: i32 = 16;
-// A parent that is heard gets time to mend its own route.
+// Epochs come ever less evenly down a long path, so each hop adds a beat. A parent that is heard gets time to mend its own route.
 const STALE_PERIODS: i32 = IS_STEADY ? 32 : 8;
 const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
@@ -65,8 +65,6 @@ let currentMode: Mode = Mode.Searching;
 let isOpen: bool = false;
 export let sessionBeats: i32 = 0;
 let beatsToWait: i32 = BEATS_TO_ESTIMATE;
-let beaconsHeard: i64 = 0;
-let lastBeatAt: LocalTicks = 0;
 let sequence: u32 = 0;
 let isBeaconDue: bool = false;
 let isCheckDue: bool = false;
@@ -119,8 +117,8 @@ export function requestBeacons(_slot: u32): void {}
 
 function isStale(): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
-  if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION;
-  return tree.staleBeats >= STALE_PERIODS || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
+  if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
+  return tree.staleBeats >= STALE_PERIODS + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
 }
 
 function isResting(): bool {
@@ -157,7 +155,7 @@ function openSession(): void {
   wantsSession = false;
   watch.clear();
   member.beginSession();
-  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH : 0);
+  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH + tree.hops : 0);
   beatWithin(session.tickHz >> 1);
 }
 
@@ -176,7 +174,7 @@ export function spreadNews(): void {
 }
 
 function beatWithin(ticks: i64): void {
-  startTimer(beatTimer, now() + i64(randomBelow(u32(ticks))), onBeat);
+  startTimer(beatTimer, now() + i64(randomBelow(u32(ticks) << pace.doublings)), onBeat);
 }
 
 export function hasEstimates(): bool {
@@ -185,11 +183,7 @@ export function hasEstimates(): bool {
 
 function onBeat(): void {
   const isInSession = currentMode === Mode.Session;
-  // Among many neighbours a mote slows down, so that beacons take a small part of the air.
-  const heardPerSecond = (beaconsHeard * session.tickHz) / max(now() - lastBeatAt, session.tickHz >> 1);
-  const beatTicks = (3 * session.tickHz * max(heardPerSecond, BEACONS_PER_SECOND)) / (4 * BEACONS_PER_SECOND);
-  beaconsHeard = 0;
-  lastBeatAt = now();
+  const beatTicks = pace.beat();
   startTimer(
     beatTimer,
     now() + (isInSession ? (beatTicks >> 1) + i64(randomBelow(u32(beatTicks))) : periodTicks),
@@ -268,7 +262,7 @@ export function writeHeader(header: usize, isBroadcast: bool): void {
   writeU16(header + 3, tree.parent);
   store<u8>(header, tree.hops, 5);
   writeU16(header + 6, tree.epoch);
-  store<u8>(header, u32(wantsSession), 8);
+  store<u8>(header, (pace.doublings << 1) | u32(wantsSession), 8);
   session.write(header + usize(STATE_OFFSET));
 }
 
@@ -286,14 +280,14 @@ export function hearHeader(header: usize, from: u32, wakeSlot: u32, isBroadcast:
   if (readU16(header + 3) === ownAddress) {
     const bit = wakeSlot % period;
     store<u8>(childSlots + usize(bit >> 3), u32(load<u8>(childSlots + usize(bit >> 3))) | (1 << (bit & 7)));
-    if (load<u8>(header, 8) !== 0 && readU16(state) >> 2 === session.number()) askForSession();
+    if ((load<u8>(header, 8) & 1) !== 0 && readU16(state) >> 2 === session.number()) askForSession();
   }
   if (isBroadcast) hearNeighbour(header, from, wakeSlot);
   update();
 }
 
 function hearNeighbour(header: usize, from: u32, wakeSlot: u32): void {
-  if (isOpen) beaconsHeard++;
+  pace.hear(load<u8>(header, 8) >> 1);
   watch.noteExchange(from, wakeSlot, true);
   const index = neighbours.hear(
     from,

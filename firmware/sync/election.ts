@@ -16,8 +16,8 @@ const BEATS_TO_TAKE_OVER: i32 = 5;
 // Pulses come ever less evenly down a long path, and a stand-in from nearer the root is on its way.
 const MORE_BEATS_PER_HOP: i32 = 2;
 const SILENT_BEATS_TO_ACCEPT_ANY: i32 = 2;
-// The old root's name goes round for a while after it dies.
-const DEAF_BEATS: i32 = 4;
+// The last few pulses of a root go round for a while after it dies.
+const STALE_PULSES: u32 = 16;
 
 const ownRank: u32 = hal.config(Setting.SyncRank);
 export let root: u32 = 0xffff;
@@ -25,7 +25,9 @@ let pulse: u32 = 0;
 let beats: i32 = 0;
 let lastNewsBeat: i32 = 0;
 let lastChangeBeat: i32 = 0;
-let deafUntilBeat: i32 = 0;
+/** The rank << 16 | the last pulse, of the root that this mote last gave up on. */
+let abandoned: u32 = u32.MAX_VALUE;
+let sampledPulse: u32 = 0;
 
 /** True if the mote was handed the time, which counts as a pulse. */
 export function start(): bool {
@@ -46,7 +48,7 @@ export function keepsOwnTime(): bool {
 }
 
 function follow(newRoot: u32): void {
-  if (newRoot > root) deafUntilBeat = beats + DEAF_BEATS;
+  if (newRoot > root) abandoned = (root << 16) | pulse;
   if (newRoot !== root) lastChangeBeat = beats;
   lastNewsBeat = beats;
   root = newRoot;
@@ -72,7 +74,9 @@ export function writeStamp(stamp: usize, local: LocalTicks, time: networkClock.N
 
 /** The protocol has taken a sample of the root's time. */
 export function noteSample(): void {
-  if (root === hal.config(Setting.SyncRoot)) networkClock.markTrusted();
+  // Motes that are cut off together still answer each other in the root's name, but have no new pulse to show.
+  if (root === hal.config(Setting.SyncRoot) && pulse !== sampledPulse) networkClock.markTrusted();
+  sampledPulse = pulse;
 }
 
 export function rootOf(stamp: usize): u32 {
@@ -83,8 +87,9 @@ export function rootOf(stamp: usize): u32 {
 export function hear(stamp: usize, takesRepeat: bool): bool {
   const theirRoot = rootOf(stamp);
   const theirPulse = readU16(stamp + 8);
+  const isStale = abandoned - ((theirRoot << 16) | theirPulse) < STALE_PULSES;
   const isOrphaned = !isRoot() && beats - lastNewsBeat > SILENT_BEATS_TO_ACCEPT_ANY + hopsFromRoot;
-  if (theirRoot === root ? i32(i16(theirPulse - pulse)) < i32(!takesRepeat) : theirRoot > root ? !isOrphaned : beats < deafUntilBeat) return false;
+  if (theirRoot === root ? i32(i16(theirPulse - pulse)) < i32(!takesRepeat) : theirRoot > root ? !isOrphaned : isStale) return false;
   follow(theirRoot);
   pulse = theirPulse;
   return true;

@@ -25,7 +25,8 @@ export function searchTicks(slotStart: networkClock.NetworkTicks): i64 {
   if (missed % (1 + (max(missed - PATIENT_BEATS_PER_HOP * hopsFromRoot, 0) >> 3)) !== 0) return 0;
   const guardTicks = i64(hal.config(Setting.GuardTicks));
   const untrustedTicks = slotStart - networkClock.trustedAt;
-  const driftTicks = networkClock.stretched(untrustedTicks, hal.config(Setting.ToleranceSkewQ32)) - untrustedTicks;
+  // Twice what the crystals allow, since the mote may have taken a wrong rate.
+  const driftTicks = 2 * (networkClock.stretched(untrustedTicks, hal.config(Setting.MostSkewQ32)) - untrustedTicks);
   // One lost beacon says little, however long the root has been gone.
   const quadruplings = upstreamHeardAt < 0 ? MOST_QUADRUPLINGS : min(missed, MOST_QUADRUPLINGS);
   return max<i64>(min(driftTicks, guardTicks << i64(2 * quadruplings)) - guardTicks, 0);

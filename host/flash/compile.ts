@@ -5,7 +5,7 @@ import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
 import type { OwnFirmware } from "../mote/image.js";
 import { FIRMWARE_DIRECTORY, PACKAGE_ROOT } from "./paths.js";
-import { seal } from "./seal.js";
+import { seal, shrunk } from "./seal.js";
 
 export interface CompileOptions {
   /** The mote's linear memory; 0 for a module that the host sizes to its problem. */
@@ -43,7 +43,8 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
   flags.push("--target", debug ? "debug" : "release", "--use", `MEMORY_BYTES=${memoryBytes}`);
   flags.push("--use", `STEADY_TRAFFIC=${Number(layers.traffic === "steady")}`);
   // Set-up over the air takes most of a mote's budget, so there size counts for more than speed.
-  if (layers.setup === "air" && memoryBytes <= LIMITS.moteMemoryBytes) flags.push("--shrinkLevel", "2");
+  const mustShrink = layers.setup === "air" && memoryBytes <= LIMITS.moteMemoryBytes && !debug;
+  if (mustShrink) flags.push("--shrinkLevel", "2");
   // This only checks the static data, and must be under one page.
   if (memoryBytes > 0) flags.push("--lowMemoryLimit", String(Math.min(memoryBytes, LIMITS.moteMemoryBytes - 16)));
 
@@ -72,7 +73,7 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
     );
   const isUsed = (layer: string): boolean => pathsRead.has(selectorOf(layer));
   return seal(
-    compiled,
+    mustShrink ? shrunk(compiled) : compiled,
     memoryBytes,
     own && {
       layers: Object.fromEntries(Object.entries(layers).filter(([layer]) => isUsed(layer))),

@@ -4,6 +4,18 @@ import { exportsOf, globalsOf, setPages } from "../mote/expressions.js";
 import { encodeWords, MANIFEST_SECTION, OWN_SECTION, type OwnFirmware } from "../mote/image.js";
 import { PAGE_BYTES } from "../mote/shared-layout.js";
 
+/** The compiler leaves large functions that have one caller where they are. Inlining those saves some 200 bytes. */
+export function shrunk(compiled: Uint8Array): Uint8Array {
+  const module = binaryen.readBinaryWithFeatures(compiled, binaryen.Features.MutableGlobals);
+  try {
+    binaryen.setShrinkLevel(2);
+    module.optimize();
+    return module.emitBinary();
+  } finally {
+    module.dispose();
+  }
+}
+
 /** The last step of a build, after optimisation: what small runtimes need, and the manifest. A planner needs neither. */
 export function seal(compiled: Uint8Array, memoryBytes: number, own?: OwnFirmware): Uint8Array<ArrayBuffer> {
   const module = binaryen.readBinaryWithFeatures(compiled, binaryen.Features.MutableGlobals);

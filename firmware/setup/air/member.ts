@@ -29,6 +29,8 @@ let isAsking: bool = false;
 /** `tree.parentChanges` as of the last report, and as of the last one that the gateway confirmed. */
 let reported: u32 = 0;
 let confirmed: u32 = u32.MAX_VALUE;
+/** In this stage. Each spreads the next request wider, since requests that come too fast crowd out the answers. */
+let requests: i32 = 0;
 let probesSent: i32 = 0;
 /** The gateway knows that this mote has its list. */
 let isSignedOff: bool = false;
@@ -62,19 +64,23 @@ function hasBusiness(): bool {
 
 /** Each beat, once the mote knows enough to report. */
 export function pursue(): void {
-  if (!isAsking && hasBusiness()) askWithin(0, session.spreadTicks());
+  if (!isAsking && hasBusiness()) {
+    requests = 0;
+    askWithin(0);
+  }
 }
 
-function askWithin(leastTicks: i64, spreadTicks: i64): void {
+function askWithin(leastTicks: i64): void {
   isAsking = true;
-  startTimer(timer, now() + leastTicks + i64(randomBelow(u32(spreadTicks))), ask);
+  const spreads = min(++requests, session.MOST_SPREADS);
+  startTimer(timer, now() + leastTicks + i64(spreads) * i64(randomBelow(u32(session.spreadTicks()))), ask);
 }
 
 function ask(): void {
   isAsking = false;
   if (!hasBusiness()) return;
   // Time for the answer, at some 30 ms a hop.
-  askWithin((i64(8 + tree.hops) * session.tickHz) >> 5, session.spreadTicks());
+  askWithin((i64(8 + tree.hops) * session.tickHz) >> 5);
   if (session.stage() === session.Stage.Called) {
     reported = tree.parentChanges;
     sendUp(post.draft, draftReport());

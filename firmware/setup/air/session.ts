@@ -10,6 +10,8 @@ import { readU16, readU32, writeU16, writeU32 } from "../../os/bytes";
 import * as networkClock from "../../sync/network-clock";
 
 export const STATE_BYTES: i32 = 12;
+/** A mote waits up to so many spreads between two requests. */
+export const MOST_SPREADS: i32 = 8;
 
 export enum Stage {
   /** From `edgeS` on, motes report. */

@@ -6,7 +6,7 @@ import { Setting } from "../../abi/settings";
 import * as hal from "../../hal";
 import { arenaMark, releaseTo } from "../../os/arena";
 import { readU16, writeU16, writeU32 } from "../../os/bytes";
-import { LocalTicks, now } from "../../os/clock";
+import { LocalTicks, NEVER, now } from "../../os/clock";
 import { deadlineSlots, ownAddress } from "../../routing/rounds";
 import { Lists } from "../../schedule/lists";
 import { planNetwork } from "../../schedule/planners";
@@ -46,6 +46,7 @@ let floodSlots: u32 = 4 * period;
 
 let quietBeats: i32 = 0;
 let quietSince: LocalTicks = 0;
+let firstRequestAt: LocalTicks = NEVER;
 let stageBeats: i32 = 0;
 let closedAt: LocalTicks = 0;
 let roundsBetweenSessions: i64 = 0;
@@ -62,6 +63,7 @@ function secondsFromNow(ticks: i64): u32 {
 function announce(stage: session.Stage, edgeS: u32): void {
   session.announce(stage, edgeS, spreadQuarters);
   stageBeats = 0;
+  firstRequestAt = NEVER;
   noteNews();
   air.spreadNews();
 }
@@ -75,7 +77,10 @@ function hasBeenQuiet(isComplete: bool): bool {
   // However the motes keep changing their minds, a stage must end.
   if (stageBeats > 400 + 2 * roster.size) return true;
   if (isComplete) return quietBeats >= BEATS_WHEN_COMPLETE;
-  return quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 && now() - quietSince > 3 * session.spreadTicks();
+  // The longer motes have been asking, the longer they wait between requests.
+  const spreadTicks = session.spreadTicks();
+  const patienceTicks = max(3 * spreadTicks, min(quietSince - firstRequestAt, i64(2 * session.MOST_SPREADS) * spreadTicks));
+  return quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 && now() - quietSince > patienceTicks;
 }
 
 function onBeat(): void {
@@ -168,6 +173,7 @@ function onMessage(message: usize, length: i32): void {
   const content = post.contentOf(message);
   const kind = post.kindOf(message);
   if (mote >= roster.size) return;
+  firstRequestAt = min(firstRequestAt, now());
   if (kind === post.Kind.Fetch) {
     if (rosterNumber === session.number() && changetype<usize>(lists) !== 0) serveFetch(mote, readU16(content));
     return;

@@ -6,7 +6,7 @@ import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
 import { isSteady, workingS } from "../traits.js";
 import { guardSOf, slotTimingOf } from "./slot-timing.js";
-import { SyncSetup } from "./sync-setup.js";
+import { mostDriftPpmOf, SyncSetup } from "./sync-setup.js";
 import { wakeSlotsOf } from "./tasks.js";
 
 const WIDEST_SHARE_OF_A_SLOT = 0.2;
@@ -31,9 +31,8 @@ function firstPulseS(scenario: Scenario, network: Network, { trees, deepestHops 
 }
 
 /** How far two crystals can part in that time. */
-function driftS({ clock, motes }: Scenario, elapsedS: number): number {
-  const mostPpm = motes.reduce((most, mote) => Math.max(most, Math.abs(mote.drift_ppm ?? 0)), clock.drift_ppm);
-  return 2e-6 * (mostPpm + clock.wander_ppm) * elapsedS;
+function driftS(scenario: Scenario, elapsedS: number): number {
+  return 2e-6 * mostDriftPpmOf(scenario) * elapsedS;
 }
 
 function guardWithoutSyncS(scenario: Scenario): number {

@@ -31,6 +31,16 @@ export function precisionTicksOf({ clock }: Scenario): number {
   return Math.ceil(2 + 8e-6 * clock.jitter_us * clock.tick_hz);
 }
 
+/** Of any crystal, at any time. */
+export function mostDriftPpmOf({ clock, motes }: Scenario): number {
+  return clock.wander_ppm + motes.reduce((most, mote) => Math.max(most, Math.abs(mote.drift_ppm ?? 0)), clock.drift_ppm);
+}
+
+/** Two crystals differ by up to twice their drift, and an estimate of that is not exact. */
+function skewQ32Between(driftPpm: number): number {
+  return Math.round((2 * driftPpm + 20) * 1e-6 * 2 ** 32);
+}
+
 export function checkSyncInterval({ sync }: Scenario, intervalS: number): void {
   if (!["cristian", "berkeley", "ntp"].includes(sync) || intervalS <= LONGEST_ROUND_TRIP_INTERVAL_S) return;
   throw new InputError(
@@ -88,8 +98,8 @@ export class SyncSetup {
     const rateStep = guardTicks / (4 * (this.deepestHops + 1) * syncIntervalS * clock.tick_hz);
     config.set(Setting.RateStepQ32, guardTicks === 0 ? 2 ** 31 - 1 : Math.min(2 ** 31 - 1, Math.ceil(rateStep * 2 ** 32)));
     config.set(Setting.ToleranceTicks, Math.round(toleranceS * clock.tick_hz));
-    // Two sound crystals differ by up to twice the drift, and an estimate of that is not exact.
-    config.set(Setting.ToleranceSkewQ32, Math.round((2 * (clock.drift_ppm + clock.wander_ppm) + 20) * 1e-6 * 2 ** 32));
+    config.set(Setting.ToleranceSkewQ32, skewQ32Between(clock.drift_ppm + clock.wander_ppm));
+    config.set(Setting.MostSkewQ32, skewQ32Between(mostDriftPpmOf(this.scenario)));
     config.set(Setting.PrecisionTicks, precisionTicksOf(this.scenario));
     config.set(Setting.NtpMode, NTP_MODES[ntp.mode]);
     const keyWords = ntp.key
