@@ -119,6 +119,8 @@ export enum Setting {
   RateStepQ32,
   /** No two crystals of the network differ by more, faulty ones included. */
   MostSkewQ32,
+  /** What a gateway that restarts has stored: the start that it announced, in network seconds; or 0. */
+  StartS,
   /** Steady traffic: planned slots come round again after this many. 0 for tasks. */
   CycleSlots,
   Count,

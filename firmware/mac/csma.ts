@@ -12,9 +12,11 @@ import { createTimer, startTimer } from "../os/timer";
 import { Outcome } from "./types";
 
 // A radio's own retries come at once. A frame that fails them all is likely meeting hidden senders that retry
-// just as fast, so each further try spreads twice as wide.
+// just as fast, so each further try spreads twice as wide. Later only every fourth does, which outlasts a crowd or
+// a neighbour's strobes.
 const QUICK_RETRIES: u32 = 3;
-const MOST_DOUBLINGS: u32 = 4;
+const FAST_DOUBLINGS: u32 = 4;
+const MOST_DOUBLINGS: u32 = 9;
 
 export const outgoing: usize = memory.data(128, 4);
 export const incoming: usize = memory.data(128, 4);
@@ -110,7 +112,9 @@ function finish(outcome: Outcome): void {
 function beginTry(): void {
   busySamples = 0;
   steps = laterSteps;
-  backOff(firstMinTicks, firstSteps << min(max(failedTries, QUICK_RETRIES) - QUICK_RETRIES, MOST_DOUBLINGS));
+  const slowRetries = max(failedTries, QUICK_RETRIES) - QUICK_RETRIES;
+  const doublings = min(slowRetries, (slowRetries + 3 * FAST_DOUBLINGS) >> 2);
+  backOff(firstMinTicks, firstSteps << min(doublings, MOST_DOUBLINGS));
 }
 
 function failTry(outcome: Outcome): void {

@@ -9,7 +9,7 @@ import * as hal from "../hal";
 import { spareBytes } from "../os/arena";
 import { readU16, writeU16 } from "../os/bytes";
 import { doNothing } from "../os/callback";
-import { LocalTicks, NEVER, now } from "../os/clock";
+import { NEVER, now } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
 import { IS_STEADY, isSink, ownAddress } from "../routing/rounds";
@@ -22,6 +22,7 @@ import * as member from "./air/member";
 import * as neighbours from "./air/neighbours";
 import * as pace from "./air/pace";
 import * as post from "./air/post";
+import * as rest from "./air/rest";
 import * as session from "./air/session";
 import * as tree from "./air/tree";
 import * as watch from "./air/watch";
@@ -37,7 +38,7 @@ export const HEADER_BYTES: i32 = STATE_OFFSET + session.STATE_BYTES;
 export const HAS_TREE: bool = true;
 
 // Beacons that a mote counts before it trusts its estimates, at first and in a later session.
-const BEATS_TO_ESTIMATE: i32 = 24;
+export const BEATS_TO_ESTIMATE: i32 = 24;
 const BEATS_TO_REFRESH: i32 = 5;
 const CHECKS_OF_A_PARENT: u32 = 8;
 const BEATS_PER_EPOCH: i32 = 4;
@@ -48,9 +49,6 @@ const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
 // A false alarm keeps every mote awake for a session, which is hours of a steady network's energy.
 const SILENT_PERIODS_TO_SEARCH: i32 = IS_STEADY ? 8 : 4;
-// A mote that finds no way to a sink for this long listens for only 2 periods in 16.
-const PERIODS_BEFORE_RESTING: i64 = 8;
-const SECONDS_BEFORE_RESTING: i64 = 600;
 
 const period: u32 = hal.config(Setting.PeriodSlots);
 const periodTicks: i64 = i64(period) * i64(hal.config(Setting.SlotTicks));
@@ -68,7 +66,6 @@ let beatsToWait: i32 = BEATS_TO_ESTIMATE;
 let sequence: u32 = 0;
 let isBeaconDue: bool = false;
 let isCheckDue: bool = false;
-let routeFreshAt: LocalTicks = 0;
 /** This mote or one below it needs a new plan. */
 export let wantsSession: bool = false;
 
@@ -121,14 +118,6 @@ function isStale(): bool {
   return tree.staleBeats >= STALE_PERIODS + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
 }
 
-function isResting(): bool {
-  const lostTicks = now() - routeFreshAt;
-  return (
-    lostTicks > max(PERIODS_BEFORE_RESTING * periodTicks, SECONDS_BEFORE_RESTING * session.tickHz) &&
-    ((lostTicks / periodTicks) & 15) >= 2
-  );
-}
-
 /** After any change of the session's state, the route or the clock. */
 export function update(): void {
   if (session.isOpen() !== isOpen) {
@@ -137,12 +126,13 @@ export function update(): void {
     else closeSession();
   }
   const isLost = isStale() || !networkClock.isSynchronised() || !session.isKnown();
-  if (!isLost) routeFreshAt = now();
-  currentMode =
-    isLost && isResting() ? Mode.DutyCycle : isOpen ? Mode.Session : isLost ? Mode.Searching : Mode.DutyCycle;
+  if (!isLost) rest.putOff();
+  const restChangesAt = rest.update();
+  currentMode = rest.isResting ? Mode.DutyCycle : isOpen ? Mode.Session : isLost ? Mode.Searching : Mode.DutyCycle;
   const awaitsEdge =
     networkClock.isSynchronised() && session.stage() !== session.Stage.Planned && !session.isPastEdge();
-  startTimer(edgeTimer, awaitsEdge ? networkClock.toLocal(i64(session.edgeS) * session.tickHz) : NEVER, onEdge);
+  const edgeAt = awaitsEdge ? networkClock.toLocal(i64(session.edgeS) * session.tickHz) : NEVER;
+  startTimer(edgeTimer, min(edgeAt, restChangesAt), onEdge);
 }
 
 function onEdge(): void {
@@ -202,7 +192,7 @@ function beatInSession(): void {
   if (++sessionBeats === beatsToWait)
     for (let at: usize = 0; at < usize(AirLimit.PeriodSlots / 8); at++) store<u8>(childSlots + at, 0);
   isBeaconDue = true;
-  if (session.startS === 0) syncInterval.hurry();
+  syncInterval.hurry();
   if (isSink && sessionBeats % BEATS_PER_EPOCH === 0) tree.advanceEpoch();
   // The plan is made for the tree as it was reported.
   if (isStale() || session.stage() === session.Stage.Called) tree.chooseParent(isStale(), member.isConfirmed());
@@ -289,6 +279,7 @@ export function hearHeader(header: usize, from: u32, wakeSlot: u32, isBroadcast:
 function hearNeighbour(header: usize, from: u32, wakeSlot: u32): void {
   pace.hear(load<u8>(header, 8) >> 1);
   watch.noteExchange(from, wakeSlot, true);
+  if (readU16(header + 1) !== neighbours.NO_COST && tree.leadOf(readU16(header + 6)) > 0) rest.putOff();
   const index = neighbours.hear(
     from,
     load<u8>(header),

@@ -84,6 +84,7 @@ function count(isSound: bool, clocks: i64, rateQ32: i64, offsetTicks: i64): void
 
 function onBeat(): void {
   if (fallsBackOnReserve() && !timeline.isKnown()) {
+    election.takeOver();
     timeline.addSample(0, networkClock.timeAtBoot());
     setClock();
   }

@@ -54,12 +54,16 @@ function follow(newRoot: u32): void {
   root = newRoot;
 }
 
+export function takeOver(): void {
+  follow(ownRank);
+}
+
 /** A mote that has never heard the time must not invent it. */
 export function beat(hasHeardTime: bool): void {
   if (!hasHeardTime) return;
   if (!isHurried) beats++;
   const waitedBeats = beats - (ownRank < root ? lastChangeBeat : lastNewsBeat + MORE_BEATS_PER_HOP * (hopsFromRoot - 1));
-  if (waitedBeats > BEATS_TO_TAKE_OVER) follow(ownRank);
+  if (waitedBeats > BEATS_TO_TAKE_OVER) takeOver();
   if (!isRoot()) return;
   pulse = (pulse + 1) & 0xffff;
   networkClock.markSynchronised();

@@ -8,7 +8,9 @@ import { PAGE_BYTES } from "../mote/shared-layout.js";
 export function shrunk(compiled: Uint8Array): Uint8Array {
   const module = binaryen.readBinaryWithFeatures(compiled, binaryen.Features.MutableGlobals);
   try {
+    binaryen.setOptimizeLevel(2);
     binaryen.setShrinkLevel(2);
+    binaryen.setOneCallerInlineMaxSize(-1);
     module.optimize();
     return module.emitBinary();
   } finally {

@@ -27,7 +27,7 @@ export const tickHz: i64 = hal.config(Setting.TickHz);
 let order: u32 = 0;
 export let edgeS: u32 = 0;
 /** 0 until it is announced. */
-export let startS: u32 = 0;
+export let startS: u32 = hal.config(Setting.StartS);
 let spreadQuarters: u32 = 0;
 
 export function isKnown(): bool {

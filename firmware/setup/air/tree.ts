@@ -47,7 +47,7 @@ export function advanceEpoch(): void {
   epoch = (epoch + 1) & 0xffff;
 }
 
-function leadOf(theirEpoch: u32): i32 {
+export function leadOf(theirEpoch: u32): i32 {
   return hasEpoch ? i16(theirEpoch - epoch) : 1;
 }
 

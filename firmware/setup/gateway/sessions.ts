@@ -73,6 +73,11 @@ function noteNews(): void {
   quietSince = now();
 }
 
+/** As of the last plan. */
+function missingCount(): i32 {
+  return roster.size - 1 - memberCount;
+}
+
 function hasBeenQuiet(isComplete: bool): bool {
   // However the motes keep changing their minds, a stage must end.
   if (stageBeats > 400 + 2 * roster.size) return true;
@@ -80,7 +85,9 @@ function hasBeenQuiet(isComplete: bool): bool {
   // The longer motes have been asking, the longer they wait between requests.
   const spreadTicks = session.spreadTicks();
   const patienceTicks = max(3 * spreadTicks, min(quietSince - firstRequestAt, i64(2 * session.MOST_SPREADS) * spreadTicks));
-  return quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 && now() - quietSince > patienceTicks;
+  // A mote's first session takes it longer than a later one takes the gateway.
+  const awaitsNewcomers = session.startS !== 0 && missingCount() > 0;
+  return quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 + (awaitsNewcomers ? air.BEATS_TO_ESTIMATE : 0) && now() - quietSince > patienceTicks;
 }
 
 function onBeat(): void {
@@ -98,7 +105,12 @@ function callIfWanted(): void {
   const isWanted = air.wantsSession || rosterNumber !== session.number();
   const hasWaited = now() - closedAt >= roundsBetweenSessions * i64(deadlineSlots) * slotTicks;
   if (!isWanted || !hasWaited || session.stage() !== session.Stage.Closing || !networkClock.isSynchronised()) return;
-  announce(session.Stage.Called, secondsFromNow(i64(floodSlots + period) * slotTicks));
+  // Lost beacons hold the call up at one hop in six. Motes that are in no plan may hang on below the deepest that is,
+  // and have joined at a hop a period at the most.
+  const periodTicks = i64(period) * slotTicks;
+  const unknownHops = min(i64(missingCount()), (now() - closedAt) / periodTicks);
+  const sixthsOfAPeriod = 6 + i64(deepestHops) + 5 * unknownHops;
+  announce(session.Stage.Called, secondsFromNow(i64(floodSlots) * slotTicks + (sixthsOfAPeriod * periodTicks) / 6));
 }
 
 function openRoster(): void {

@@ -78,7 +78,9 @@ export function overTheAir({ scenario, network, motes, common, span, allTicks }:
       if (address === sink) sync.configure(address, config, sinksTime, time.ticksAt(sink));
       else sync.configure(address, config, BootTime.Unknown, 0);
       config.set(Setting.HasTask, Number(address !== sink));
-      if (address === sink) config.set(Setting.RosterSize, nodeCount);
+      if (address !== sink) return;
+      config.set(Setting.RosterSize, nodeCount);
+      config.set(Setting.StartS, (startTicks ?? 0) / tickHz);
     },
   };
 }
