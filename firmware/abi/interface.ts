@@ -39,6 +39,10 @@ export enum TraceEvent {
   Joined,
   /** Takes a `Table` that had no room for something, and its size. The mote carries on. */
   TableCrowded,
+  /** From the gateway. */
+  SessionCalled,
+  /** From the gateway. Takes the seconds until the motes go back to their duty cycle. */
+  SessionClosing,
 }
 
 export enum Table {

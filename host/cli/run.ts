@@ -7,8 +7,9 @@ import type { Chip } from "../flash/tether.js";
 import { InputError, quote } from "../kernel/errors.js";
 import { runSummary } from "../report/run-summary.js";
 import { KEYS } from "../scenario/keys.js";
+import { starvedNamesOf } from "../scenario/sources.js";
 import { repeated } from "./lists.js";
-import { type OutputFlags, printWarning } from "./output.js";
+import { loadNote, type OutputFlags, printWarning } from "./output.js";
 import { addScenarioFlags, settingsFrom } from "./scenario-flags.js";
 
 type Flags = OutputFlags & { json?: boolean; pcap?: string; serial?: string; tether?: string[]; timelineFrom?: number };
@@ -42,14 +43,14 @@ export function define(command: Command): void {
     const settings = await settingsFrom(file, { ...flags }, KEYS, false);
     const resources = new LocalResources();
     const chips = await tetherChips(flags.tether ?? [], resources);
-    const row = await worldFromSettings(settings, resources, printWarning)
-      .then((world) =>
-        runWithOutputs(world, settings, resources, { ...flags, timelineFromS: flags.timelineFrom }, printWarning),
-      )
-      .finally(() => {
-        for (const chip of chips) chip.close();
-      });
-    console.log(flags.json ? JSON.stringify(row) : runSummary(row));
+    try {
+      const world = await worldFromSettings(settings, resources, printWarning);
+      const outputs = { ...flags, timelineFromS: flags.timelineFrom };
+      const row = await runWithOutputs(world, settings, resources, outputs, printWarning);
+      console.log(flags.json ? JSON.stringify(row) : runSummary(row, starvedNamesOf(world)) + loadNote(settings));
+    } finally {
+      for (const chip of chips) chip.close();
+    }
     if (flags.out !== undefined) console.error(`Wrote ${join(flags.out, "report.html")}, runs.csv and nodes.csv`);
   });
 }

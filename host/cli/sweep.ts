@@ -7,7 +7,7 @@ import { runSweep, type SweepOptions } from "../experiment/sweep.js";
 import { InputError, withCommas } from "../kernel/errors.js";
 import { alignedLines } from "../report/format.js";
 import { summaryRows } from "../report/sweep/summary-table.js";
-import { printWarning } from "./output.js";
+import { loadNote, printWarning } from "./output.js";
 import { addScenarioFlags, labFrom, settingsFrom } from "./scenario-flags.js";
 
 const MAX_PRINTED_POINTS = 60;
@@ -97,6 +97,6 @@ export function define(command: Command): void {
     );
     if (summary.points.length > MAX_PRINTED_POINTS)
       console.log(`and ${withCommas(summary.points.length - MAX_PRINTED_POINTS)} more`);
-    console.log(`\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html`);
+    console.log(`\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html${loadNote(settings)}`);
   });
 }

@@ -68,4 +68,6 @@ export class Trace {
   readonly worked = new TracePoint<number, number>();
   /** Node, and whether it now has power. */
   readonly power = new TracePoint<number, boolean>();
+  /** A staged fault other than a loss of power, and whether it is now in force. */
+  readonly fault = new TracePoint<object, boolean>();
 }

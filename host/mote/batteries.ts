@@ -1,5 +1,5 @@
 import { NS_PER_SECOND } from "../kernel/kernel.js";
-import type { EnergyMeter } from "./energy-meter.js";
+import type { Drain, EnergyMeter } from "./energy-meter.js";
 import type { Motes } from "./motes.js";
 
 const MC_PER_MAH = 3600;
@@ -35,13 +35,14 @@ export class Batteries {
     return this.emptiedAtNs.has(node);
   }
 
-  /** When it emptied, or would at its mean steady current. Undefined on the mains, or while the mote is down. */
-  lifetimeS(node: number): number | undefined {
+  /** When it emptied, or would if it went on as in `longRun`. Undefined on the mains, or while the mote is down. */
+  lifetimeS(node: number, longRun: Drain | undefined): number | undefined {
     const emptiedNs = this.emptiedAtNs.get(node);
     if (emptiedNs !== undefined) return emptiedNs / NS_PER_SECOND;
+    if (longRun === undefined) return undefined;
     const { nowNs } = this.motes.world.kernel;
     const usedMc = this.meter.totalMc(node);
-    const { chargeMc, poweredNs } = this.meter.steadyUsageOf(node);
+    const { chargeMc, poweredNs } = longRun;
     const lifetimeS = (nowNs + ((this.capacityMc[node] - usedMc) / chargeMc) * poweredNs) / NS_PER_SECOND;
     return this.motes.all[node].isPowered && Number.isFinite(lifetimeS) ? lifetimeS : undefined;
   }

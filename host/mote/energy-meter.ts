@@ -11,10 +11,13 @@ export interface StateTimes {
   readonly send: number;
 }
 
-export interface Usage {
+export interface Drain {
   readonly chargeMc: number;
-  readonly elapsedNs: number;
   readonly poweredNs: number;
+}
+
+export interface Usage extends Drain {
+  readonly elapsedNs: number;
   readonly radioOnNs: number;
 }
 

@@ -1,5 +1,5 @@
 import { withCommas } from "../kernel/errors.js";
-import { FATES } from "../scenario/metrics/ledger.js";
+import { FATES, type FateName } from "../scenario/metrics/ledger.js";
 import type { Row } from "../scenario/row.js";
 import { alignedLines, figure } from "./format.js";
 
@@ -7,8 +7,17 @@ export function runTitle(row: Row): string {
   return `${row.app}${row.scheduler === null ? "" : ` with ${row.scheduler}`} on ${withCommas(row.nodes)} nodes, seed ${row.seed}`;
 }
 
+const CAUSES: Partial<Record<FateName, string>> = {
+  late: "their packets came after the deadline",
+  overflow: "their packets met full buffers",
+  link_loss: "their packets ran out of retries",
+  crash_loss: "a node was down",
+  stranded: "their packets were still waiting at the end",
+  unroutable: "their packets had no route",
+};
+
 /** A result row for reading, as [label, text] pairs. */
-export function runFacts(row: Row): [string, string][] {
+export function runFacts(row: Row, starvedNames: string | undefined): [string, string][] {
   const lines: [string, string][] = [];
   const add = (label: string, value: number | null, describe: (shown: string) => string): void => {
     // A row that an earlier release stored lacks the newer columns.
@@ -29,8 +38,14 @@ export function runFacts(row: Row): [string, string][] {
     (shown) => `${withCommas(row.delivered)} of ${shown} packets`,
   );
   if (lost.length > 0) lines.push(["Not delivered", lost.join(", ")]);
-  add("Yield", row.yield, (shown) => `${shown} (worst node ${figure(row.worst_node_yield ?? 0)})`);
-  add("Ceiling", row.ceiling, (shown) => `${shown}, the most that any scheduler could yield`);
+  const worst = `${figure(row.worst_node_yield ?? 0)}${row.worst_node ? `, at node ${row.worst_node}` : ""}`;
+  add("Yield", row.yield, (shown) => (row.worst_node_yield === 1 ? shown : `${shown}; the lowest is ${worst}`));
+  if (row.starved_cause) {
+    const subject = row.starved_nodes === 1 ? "1 source" : `${withCommas(row.starved_nodes)} sources`;
+    lines.push(["Starved", `${subject} delivered under half: ${starvedNames}`]);
+    lines.push(["Commonest cause", `${row.starved_cause}: ${CAUSES[row.starved_cause]}`]);
+  }
+  add("Ceiling", row.ceiling, (shown) => `${shown}, the most that any scheduler could yield under the slot MAC`);
   add("Throughput", row.app === "sync" ? null : row.throughput_pps, (shown) => `${shown} packets/s`);
   add("Latency", row.latency_p50_s, (shown) => `median ${shown} s, 95% within ${figure(row.latency_p95_s ?? 0)} s`);
   add("Mean delay", row.delay_slots, (shown) => `${shown} slots`);
@@ -68,6 +83,6 @@ export function runFacts(row: Row): [string, string][] {
   return lines;
 }
 
-export function runSummary(row: Row): string {
-  return `${runTitle(row)}\n\n${alignedLines(runFacts(row))}`;
+export function runSummary(row: Row, starvedNames: string): string {
+  return `${runTitle(row)}\n\n${alignedLines(runFacts(row, starvedNames))}`;
 }

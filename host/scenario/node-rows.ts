@@ -58,7 +58,7 @@ export function nodeRowOf(
   const workingMc = hasWorked ? meter.workingUsageOf(node).chargeMc : 0;
   const steady = meter.steadyUsageOf(node);
   const perSteadyNs = (amount: number): number => (hasWorked && steady.elapsedNs > 0 ? amount / steady.elapsedNs : 0);
-  const lifetimeS = batteries.lifetimeS(node);
+  const lifetimeS = batteries.lifetimeS(node, metrics.longRun.drainOf(node));
   return {
     node: network.labels[node],
     address: node,

@@ -26,8 +26,8 @@ export class Directory {
   }
 
   /** For a warning: the first ids, and how many more there are. */
-  name(addresses: readonly number[]): string {
-    const shown = addresses.slice(0, 100).map((address) => JSON.stringify(this.labels[address]).slice(1, -1));
+  name(addresses: readonly number[], most: number = 100): string {
+    const shown = addresses.slice(0, most).map((address) => JSON.stringify(this.labels[address]).slice(1, -1));
     return shown.join(", ") + (addresses.length > shown.length ? ` and ${addresses.length - shown.length} more` : "");
   }
 }

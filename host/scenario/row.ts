@@ -3,6 +3,7 @@ import { FATES, type FateName } from "./metrics/ledger.js";
 import type { WatchedColumns } from "./metrics/watchers.js";
 import { type NodeRow, nodeRowsOf } from "./node-rows.js";
 import type { OwnColumns } from "./own-firmware.js";
+import { connectedSourcesOf, cutOffNodesOf, starvationOf } from "./sources.js";
 import { isSteady, isUsedBy } from "./traits.js";
 import type { World } from "./world.js";
 
@@ -29,6 +30,9 @@ export interface Row extends Record<FateName, number>, WatchedColumns, OwnColumn
   latency_p50_s: number | null;
   latency_p95_s: number | null;
   worst_node_yield: number | null;
+  worst_node: string | null;
+  starved_nodes: number;
+  starved_cause: FateName | null;
   cut_off_nodes: number;
   wake_interval_s: number | null;
   drain_s: number | null;
@@ -47,11 +51,6 @@ export interface Row extends Record<FateName, number>, WatchedColumns, OwnColumn
   sync_error_us: number | null;
   sync_worst_pair_us: number | null;
   sync_converge_s: number | null;
-}
-
-export function connectedSourcesOf({ network, workload }: World): number[] {
-  const cutOff = new Set(workload.cutOff?.nodes);
-  return network.sources.filter((node) => !cutOff.has(node));
 }
 
 export function rowOf(world: World): Row {
@@ -76,7 +75,7 @@ export function rowOf(world: World): Row {
   const [generated, delivered, firstEmpty] = [total("generated"), total("delivered"), leastBy("lifetime_days")];
   // A script may ask before the run's end, or after it.
   const workedS = kernel.nowNs === span.endNs ? span.workingS : (kernel.nowNs - span.startNs) / NS_PER_SECOND;
-  const connected = connectedSourcesOf(world);
+  const [connected, starvation, worst] = [connectedSourcesOf(world), starvationOf(world), leastBy("yield")];
   const ifAir = (value: number): number | null => (hasJoined === undefined ? null : value);
 
   return {
@@ -94,7 +93,7 @@ export function rowOf(world: World): Row {
     yield: generated === 0 ? null : delivered / generated,
     throughput_pps:
       delivered === 0 ? 0 : delivered / Math.min(workedS, isSteady(scenario) ? scenario.duration : workedS),
-    ceiling: workload.ceiling ?? null,
+    ceiling: world.links.hasImproved ? null : (workload.ceiling ?? null),
     delay_slots: delivered === 0 || slotS === undefined ? null : metrics.arrivalSlotSum / delivered,
     peak_load: plan?.peakLoad ?? null,
     proved_optimal: plan?.isProved === undefined ? null : Number(plan.isProved),
@@ -102,8 +101,11 @@ export function rowOf(world: World): Row {
     latency_mean_s: latencies.count === 0 ? null : latencies.sumS / latencies.count,
     latency_p50_s: latencies.percentileS(50),
     latency_p95_s: latencies.percentileS(95),
-    worst_node_yield: leastBy("yield")?.yield ?? null,
-    cut_off_nodes: workload.cutOff?.nodes.length ?? 0,
+    worst_node_yield: worst?.yield ?? null,
+    worst_node: worst?.node ?? null,
+    starved_nodes: starvation.nodes.length,
+    starved_cause: starvation.cause,
+    cut_off_nodes: cutOffNodesOf(world).length,
     wake_interval_s: ifUsed("wake", scenario.mac === "slot" ? scenario.period * (slotS ?? 0) : (scenario.wake ?? null)),
     drain_s: ifUsed("drain", scenario.drain ?? null),
     joined:

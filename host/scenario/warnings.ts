@@ -2,8 +2,8 @@ import { Table } from "../../firmware/abi/interface.js";
 import { withCommas } from "../kernel/errors.js";
 import { NS_PER_SECOND } from "../kernel/kernel.js";
 import { KEYS } from "./keys.js";
-import { connectedSourcesOf } from "./row.js";
 import { valueAt } from "./settings.js";
+import { connectedSourcesOf, cutOffNodesOf } from "./sources.js";
 import { isSteady } from "./traits.js";
 import type { World } from "./world.js";
 
@@ -25,6 +25,10 @@ function aboutNodes({ network }: World, nodes: readonly number[], lack: string):
   return nodes.length === 0 ? [] : [`${subject} ${lack}: ${network.directory.name(nodes)}`];
 }
 
+function aboutCutOff(world: World): string[] {
+  return aboutNodes(world, cutOffNodesOf(world), world.workload.cutOff?.lack ?? "");
+}
+
 const CROWDED_TABLES: Partial<Record<Table, (size: number) => string>> = {
   [Table.Neighbours]: (size) => `filled the neighbour table (${size} entries), and kept those nearest the sink`,
   [Table.Plan]: (size) => `a list that overflows the plan table (${size} words), and followed only its start`,
@@ -36,7 +40,7 @@ const CROWDED_TABLES: Partial<Record<Table, (size: number) => string>> = {
 export function warningsAfter(world: World): string[] {
   const { scenario, workload, metrics } = world;
   const { span, hasJoined, plan } = workload;
-  const warnings: string[] = [];
+  const warnings = hasJoined === undefined ? [] : aboutCutOff(world);
   if (span.startNs === Number.POSITIVE_INFINITY) {
     warnings.push(
       `the gateway announced no start within ${withCommas(span.endNs / NS_PER_SECOND)} s, so no round was run`,
@@ -75,6 +79,9 @@ export function warningsAfter(world: World): string[] {
   if (plan?.isProved === false)
     warnings.push("the solver ran out of time, so a lower peak load may exist: raise solver_limit_s");
 
+  if (isSteady(scenario) && metrics.longRun.drainOf(0) === undefined)
+    warnings.push("too little of the run is free of the events and their repair to give a lifetime: lengthen duration");
+
   const endS = span.endNs / NS_PER_SECOND;
   const tooLate = scenario.events.findIndex((event) => event.at > endS);
   if (tooLate >= 0)
@@ -93,7 +100,12 @@ export function warningsOf(world: World): string[] {
   const warnings = [...(network.layout.warnings ?? [])];
   const warnOf = (nodes: readonly number[], lack: string): number => warnings.push(...aboutNodes(world, nodes, lack));
   const nodesWhere = (test: (node: number) => boolean): number[] => [...network.labels.keys()].filter(test);
-  if (workload.cutOff !== undefined) warnOf(workload.cutOff.nodes, workload.cutOff.lack);
+  if (workload.hasJoined === undefined) warnings.push(...aboutCutOff(world));
+  if (workload.routes !== undefined)
+    warnOf(
+      network.routes.weaklyJoined.toSorted((a, b) => a - b),
+      "only a path with a weak link, on which under half of the tries succeed",
+    );
   warnOf(
     nodesWhere((node) => network.noiseFloorDbm[node] >= scenario.csma.cca_dbm),
     "noise above csma.cca_dbm, so never a clear channel",

@@ -168,7 +168,7 @@ export async function createWorld(given: Scenario, resources: Resources, app: Ap
     return config.words;
   });
   const metrics = new Metrics(scenario, network, motes, workload, meter);
-  const links = new LinkControl(network, medium);
+  const links = new LinkControl(network, medium, trace);
   const world = {
     scenario,
     kernel,

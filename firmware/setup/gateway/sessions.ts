@@ -62,6 +62,8 @@ function secondsFromNow(ticks: i64): u32 {
 
 function announce(stage: session.Stage, edgeS: u32): void {
   session.announce(stage, edgeS, spreadQuarters);
+  if (stage === session.Stage.Called) hal.trace(TraceEvent.SessionCalled, 0, 0);
+  if (stage === session.Stage.Closing) hal.trace(TraceEvent.SessionClosing, edgeS + 1 - secondsFromNow(0), 0);
   stageBeats = 0;
   firstRequestAt = NEVER;
   noteNews();

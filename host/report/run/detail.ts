@@ -46,6 +46,7 @@ const loadSchema = object({
 export const detailSchema = object({
   version: z.literal(1),
   row: z.custom<Row>((row) => typeof (row as Row | null)?.generated === "number"),
+  starvedNames: string().optional(),
   warnings: array(string()),
   map: mapSchema,
   timeline: timelineSchema,

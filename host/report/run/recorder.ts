@@ -1,5 +1,6 @@
 import type { NodeRow } from "../../scenario/node-rows.js";
 import type { Row } from "../../scenario/row.js";
+import { starvedNamesOf } from "../../scenario/sources.js";
 import { warningsAfter, warningsOf } from "../../scenario/warnings.js";
 import type { World } from "../../scenario/world.js";
 import { mapDataOf } from "../map-data.js";
@@ -17,6 +18,7 @@ export function recordDetail(world: World, timelineFromNs: number): (row: Row, n
   return (row, nodes) => ({
     version: 1,
     row,
+    starvedNames: starvedNamesOf(world),
     warnings: [...warnings, ...warningsAfter(world)],
     map: {
       ...map,

@@ -43,7 +43,7 @@ function timelineSection(timeline: TimelineData): Markup {
   );
 }
 
-export function runReport({ row, warnings, map, timeline, load, syncError }: RunDetail): Report {
+export function runReport({ row, starvedNames, warnings, map, timeline, load, syncError }: RunDetail): Report {
   const fates =
     row.generated === 0
       ? []
@@ -54,7 +54,7 @@ export function runReport({ row, warnings, map, timeline, load, syncError }: Run
   const html = htmlPage(runTitle(row), [
     markup`<p>motesim ${row.version}, firmware ${row.firmware_hash}. scenario.yaml repeats this run, and nodes.csv has each node's figures.</p>`,
     warnings.map((warning) => markup`<p class="warning">Warning: ${warning}</p>`),
-    htmlTable(runFacts(row), false),
+    htmlTable(runFacts(row, starvedNames), false),
     fates.length > 0 && section("Packets", false, figureRow(fates)),
     section("Routes and load", false, figureRow(maps)),
     timelineSection(timeline),

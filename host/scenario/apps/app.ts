@@ -31,16 +31,27 @@ export interface PlanFacts {
 /** By node; `root` is `NO_NODE` for one that is in no tree. */
 export type Tree = Pick<RouteForest, "parent" | "hops" | "root">;
 
+/** How the network gets over a fault. */
+export interface Recovery {
+  /** By then the motes have noticed it, and those that can mend it alone have. */
+  readonly settleS: number;
+  /** Where a gateway calls sessions: one that it calls so soon after a fault is for that fault. */
+  readonly repairWithinS?: number;
+  /** The traffic repeats in this time, so a shorter one says too little of it. */
+  readonly cycleS: number;
+}
+
 export interface Workload {
   readonly offer: Offer;
   readonly span: Span;
-  /** Sources whose packets have nowhere to go, and what to say of them. */
+  /** Sources whose packets have nowhere to go, and what to say of them. Over the air, those that join leave it. */
   readonly cutOff?: { readonly nodes: readonly number[]; readonly lack: string };
   readonly slotS?: number;
   readonly plan?: PlanFacts;
   readonly ceiling?: number | null;
   /** The part of the working phase that stands for the long run, in seconds from its start. */
   readonly steadyS?: readonly [from: number, until: number];
+  readonly recovery?: Recovery;
   readonly clocks?: ClockWatch;
   /** Where the traffic follows one tree. */
   readonly routes?: Tree;

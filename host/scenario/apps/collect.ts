@@ -7,13 +7,13 @@ import type { Resources } from "../resources.js";
 import type { Scenario } from "../scenario.js";
 import { isSteady, workingS } from "../traits.js";
 import { longestSetupS, overTheAir } from "./air.js";
-import type { App, PlanFacts, Workload } from "./app.js";
+import type { App, PlanFacts, Recovery, Workload } from "./app.js";
 import { CollectConfig } from "./collect-config.js";
 import { collectImage } from "./collect-image.js";
 import { fitCollect, withOwnScheduler } from "./fit.js";
 import { preloaded } from "./preloaded.js";
 import { checkReadingCount, Readings } from "./readings.js";
-import { slotTimingOf } from "./slot-timing.js";
+import { type SlotTiming, slotTimingOf } from "./slot-timing.js";
 import { Span } from "./span.js";
 import { checkSyncInterval, followsUtc } from "./sync-setup.js";
 import { ceilingOf, planCountOf } from "./tasks.js";
@@ -88,6 +88,20 @@ function checkPlanSize(scenario: Scenario, { nodeCount }: Network): void {
   );
 }
 
+// A mote gives up on its parent after at most 32 silent periods, and on a parent that is dead after 8.
+const BEATS_TO_SETTLE = 12;
+const BEATS_TO_REPAIR = 64;
+
+function recoveryOf(scenario: Scenario, { routes }: Network, { slotS, syncIntervalS }: SlotTiming): Recovery {
+  // News takes up to a beat for each hop.
+  const hops = routes.hops.reduce((a, b) => Math.max(a, b));
+  return {
+    settleS: (BEATS_TO_SETTLE + hops) * syncIntervalS,
+    repairWithinS: scenario.setup === "air" ? (BEATS_TO_REPAIR + 2 * hops) * syncIntervalS : undefined,
+    cycleS: isSteady(scenario) ? scenario.interval : scenario.deadline * slotS,
+  };
+}
+
 async function prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload> {
   const { packets, deadline, rounds } = scenario;
   const { tick_hz: tickHz } = scenario.clock;
@@ -145,6 +159,7 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     ceiling: ceilingOf(scenario, network, wakeSlots, timing.slotS),
     // Under a schedule, the first round only fills the relays.
     steadyS: readings && [isUnslotted ? 0 : Math.min(roundTicks / tickHz, scenario.duration / 2), scenario.duration],
+    recovery: recoveryOf(scenario, network, timing),
     clocks:
       isUnslotted && scenario.sync === "none" ? undefined : { island: setup.island, followsUtc: followsUtc(scenario) },
     routes: setup.routes,

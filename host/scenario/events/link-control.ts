@@ -1,3 +1,4 @@
+import type { Trace } from "../../kernel/trace.js";
 import type { Medium } from "../../radio/medium.js";
 import { EVERY_CHANNEL, FIRST_CHANNEL } from "../../topology/layout.js";
 import { dbToRatio, type LinkTable, NO_LINK } from "../../topology/link-table.js";
@@ -16,12 +17,15 @@ interface HeldLink {
 
 /** The one way in which links change during a run. */
 export class LinkControl {
+  /** Whether a link has become better at any time, so that there may be paths which the start lacked. */
+  hasImproved = false;
   private readonly tables: readonly LinkTable[];
   private readonly held = new Map<number, HeldLink>();
 
   constructor(
     private readonly network: Network,
     private readonly medium: Medium,
+    private readonly trace: Trace,
   ) {
     this.tables = [...new Set(network.linksByChannel.slice(FIRST_CHANNEL))];
   }
@@ -32,6 +36,7 @@ export class LinkControl {
     this.medium.changeLinksOf(from, () => {
       const held = this.held.get((from << 16) | to);
       for (const table of channel === EVERY_CHANNEL ? this.tables : [this.network.linksByChannel[channel]]) {
+        this.hasImproved ||= isBetter(value, currentValue(table, from, to));
         if (held === undefined) table.set(from, to, value.gain, value.delivery);
         else held.underneath.set(table, value);
       }
@@ -41,8 +46,13 @@ export class LinkControl {
   /** Keeps a link at a gain, on every channel, until the returned function is called. */
   hold(from: number, to: number, gainDb: number): () => void {
     const value = this.linkValue(to, gainDb, 1);
+    this.hasImproved ||= this.tables.some((table) => isBetter(value, currentValue(table, from, to)));
     this.changeHolds(from, to, (holds) => [...holds, value]);
-    return (): void => this.changeHolds(from, to, (holds) => holds.filter((other) => other !== value));
+    this.trace.fault.emit(value, true);
+    return (): void => {
+      this.changeHolds(from, to, (holds) => holds.filter((other) => other !== value));
+      this.trace.fault.emit(value, false);
+    };
   }
 
   private changeHolds(from: number, to: number, change: (holds: LinkValue[]) => LinkValue[]): void {
@@ -65,6 +75,10 @@ export class LinkControl {
   private linkValue(to: number, gainDb: number, delivery: number): LinkValue {
     return { gain: gainDb < this.network.minGainDb[to] ? 0 : dbToRatio(gainDb), delivery };
   }
+}
+
+function isBetter(value: LinkValue, before: LinkValue): boolean {
+  return value.gain > before.gain || (value.gain > 0 && value.delivery > before.delivery);
 }
 
 function currentValue(table: LinkTable, from: number, to: number): LinkValue {

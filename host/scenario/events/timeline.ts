@@ -100,6 +100,7 @@ class Timeline implements Record<TimedEvent["type"], (event: TimedEvent, place: 
       });
     };
     pulse(0);
+    this.stage(event);
   }
 
   move(event: TimedEvent, place: string): void {
@@ -115,6 +116,7 @@ class Timeline implements Record<TimedEvent["type"], (event: TimedEvent, place: 
         .values();
     const nodes = this.nodesOf(event, place);
     this.at(event.at, () => this.mobility?.send(nodes, legsOf));
+    this.stage(event);
   }
 
   random_waypoint(event: TimedEvent, place: string): void {
@@ -137,6 +139,13 @@ class Timeline implements Record<TimedEvent["type"], (event: TimedEvent, place: 
     }
     const nodes = event.node === undefined ? this.world.network.sources : this.nodesOf(event, place);
     this.at(event.at, () => this.mobility?.send(nodes, legsOf, event.until));
+    this.stage(event);
+  }
+
+  private stage(event: TimedEvent): void {
+    const { fault } = this.world.trace;
+    this.at(event.at, () => fault.emit(event, true));
+    this.at(event.until, () => fault.emit(event, false));
   }
 
   private at(timeS: number | undefined, action: () => void): void {

@@ -7,12 +7,14 @@ import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
 import { Latencies } from "./latencies.js";
 import { Ledger } from "./ledger.js";
+import { LongRun } from "./long-run.js";
 import { SyncError } from "./sync-error.js";
 import { startWatchers, type WatchedColumns } from "./watchers.js";
 
 /** Everything that a result row is made from. None of it steers the run. */
 export class Metrics {
   readonly ledger: Ledger;
+  readonly longRun: LongRun;
   readonly latencies = new Latencies();
   readonly watchedColumns: () => WatchedColumns;
   readonly syncError?: SyncError;
@@ -35,10 +37,17 @@ export class Metrics {
       this.deliveredByRound[round] = (this.deliveredByRound[round] ?? 0) + 1;
     });
     this.watchedColumns = startWatchers(trace, kernel, network);
-    span.started.subscribe(() => meter.endSetup());
+    this.longRun = new LongRun(motes, meter, workload);
+    span.started.subscribe(() => {
+      meter.endSetup();
+      this.longRun.restart();
+    });
     if (steadyS !== undefined) {
       span.whenStarted(() => {
-        kernel.at(span.startNs + secondsToNs(steadyS[0]), () => meter.beginSteady());
+        kernel.at(span.startNs + secondsToNs(steadyS[0]), () => {
+          meter.beginSteady();
+          this.longRun.restart();
+        });
         kernel.at(span.startNs + secondsToNs(steadyS[1]), () => meter.endSteady());
       });
     }
