@@ -17,7 +17,7 @@ import { Beacon, Mode, NOBODY, Urgency } from "../setup/types";
 import * as networkClock from "../sync/network-clock";
 import { searchTicks } from "../sync/search";
 import * as sync from "../sync/selected";
-import { owedSlot } from "../sync/selected";
+import { owedSlot, STAMP_BYTES } from "../sync/selected";
 import * as control from "./control";
 import * as csma from "./csma";
 import * as grid from "./slot-grid";
@@ -39,6 +39,7 @@ let lingersUntil: grid.GridTicks = 0;
 let firstBeaconSlot: u32 = 0;
 let isBeaconStale: bool = true;
 let beaconAt: grid.GridTicks = NEVER;
+let hasChildren: bool = false;
 
 /** `stepper` works out what the radio should do, and is called after any change. */
 export function start(stepper: () => void, joinHandler: () => void, listensFor: i64): void {
@@ -145,8 +146,14 @@ export function sendBeacon(): void {
  */
 export function takeBeacon(): u32 {
   firstBeaconSlot = beacon.slot + 1;
+  if (beacon.urgency === Urgency.Downstream) hasChildren = true;
   if (beacon.urgency === Urgency.Check && grid.phaseOf(beacon.slot) !== grid.wakeSlot) return beacon.listener;
   return grid.phaseOf(beacon.slot) === grid.wakeSlot ? BROADCAST : NOBODY;
+}
+
+/** Whether a sleeping mote needs the broadcast just taken. A leaf's is only for motes that search, and those are awake. */
+export function mustWakeNeighbours(): bool {
+  return hasChildren || beacon.urgency === Urgency.Check || STAMP_BYTES === 0;
 }
 
 export function lingerUntil(time: grid.GridTicks): void {

@@ -59,7 +59,7 @@ export function start(
 }
 
 function beginTry(): void {
-  if (unslotted.destination === unslotted.awakeSink && unslotted.destination !== BROADCAST) {
+  if (unslotted.isForAwake()) {
     unslotted.tryByCsma();
     return;
   }

@@ -125,7 +125,7 @@ function endDwelling(): void {
 
 function beginTry(): void {
   const isBroadcast = unslotted.destination === frame.BROADCAST;
-  if (!isBroadcast && unslotted.destination === unslotted.awakeSink) {
+  if (unslotted.isForAwake()) {
     unslotted.tryByCsma();
     return;
   }

@@ -87,6 +87,11 @@ export function staysAwake(): bool {
   return csma.ownAddress === awakeSink || setup.mode() !== Mode.DutyCycle;
 }
 
+/** Whether the try under way need wake nobody. */
+export function isForAwake(): bool {
+  return destination === frame.BROADCAST ? !dutyCycle.mustWakeNeighbours() : destination === awakeSink;
+}
+
 /** Whether there is any frame on the air, down to the weakest that could be for this mote. */
 export function sensesFrame(): bool {
   useThreshold(hal.config(Setting.WakeDbm));

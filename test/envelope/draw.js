@@ -8,6 +8,7 @@ const SYNCS = ["pulse", "pulse", "pulse", "ftsp", "cristian", "berkeley", "ntp",
 const SEND_S = 0.00715;
 const BUFFER_PACKETS = 100;
 const USUAL_PERIOD_S = 40;
+const WALK_HOPS = 4;
 
 class Dice extends Random {
   pick(choices) {
@@ -21,9 +22,11 @@ class Dice extends Random {
 }
 
 /** `hops` is at least the network's depth. A star's leaves cannot hear each other. */
-function drawNetwork(dice) {
+function drawNetwork(dice, mac) {
   const shape = dice.pick(["line", "line", "star", "clique", "grid", "field", "field"]);
-  const nodes = dice.size(2, shape === "line" ? 101 : 300);
+  // Every wake-up of lpl and ri takes time to simulate, so few of their networks are large.
+  const isSmall = ["lpl", "ri"].includes(mac) && dice.below(10) > 0;
+  const nodes = dice.size(2, isSmall ? 25 : shape === "line" ? 101 : 300);
   const even = { spacing: 20, links: { shadowing_db: 0 } };
   const side = Math.ceil(Math.sqrt(nodes));
   // In some networks the sink is not the lowest address, which is the root of the time.
@@ -38,8 +41,7 @@ function drawNetwork(dice) {
   return { shape, nodes, hops, settings: { ...place, sink } };
 }
 
-function drawStack(dice, nodes) {
-  const mac = dice.pick(["slot", "slot", "slot", "slot", "csma", "lpl", "ri"]);
+function drawStack(dice, mac, nodes) {
   const setup = dice.pick(["preloaded", "air"]);
   const isAir = setup === "air";
   const sync = !isAir && mac !== "slot" && dice.below(2) === 0 ? "none" : dice.pick(isAir ? SYNCS.slice(0, -1) : SYNCS);
@@ -97,7 +99,9 @@ function drawTraffic(dice, stack, { nodes, hops }, periodS, judgedFromS) {
   }
   const traffic = ["sat", "dsf", "ddf"].includes(stack.scheduler) ? "tree" : dice.pick(["tree", "walk"]);
   const slots = stack.mac === "slot" ? Math.min(20, Math.round(periodS / 0.1)) : 20;
-  const periods = Math.ceil(Math.max((nodes - 1) / sourcesPps / periodS, 2 * Math.max(hops, 4) + 10));
+  // Without slots, the hops of all walks in a clique share the air.
+  const packets = (nodes - 1) * (traffic === "walk" && stack.mac !== "slot" ? WALK_HOPS : 1);
+  const periods = Math.ceil(Math.max(packets / sourcesPps / periodS, 2 * Math.max(hops, WALK_HOPS) + 10));
   // All of a round's packets are ready at once, so a relay needs room for them all.
   const buffer = Math.max(BUFFER_PACKETS, nodes);
   const rounds = Math.ceil(judgedFromS / (periods * periodS)) + 2;
@@ -107,8 +111,9 @@ function drawTraffic(dice, stack, { nodes, hops }, periodS, judgedFromS) {
 /** `judgedFromS` counts from boot. A star has no `topology` yet: its hub is node 0. */
 export function drawCase(seed) {
   const dice = new Dice(seed, "envelope");
-  const network = drawNetwork(dice);
-  const stack = drawStack(dice, network.nodes);
+  const mac = dice.pick(["slot", "slot", "slot", "slot", "csma", "lpl", "ri"]);
+  const network = drawNetwork(dice, mac);
+  const stack = drawStack(dice, mac, network.nodes);
   const periodS = (stack.mac === "slot" && stack.wake) || USUAL_PERIOD_S;
   const events = Array.from({ length: dice.pick([0, 1, 1, 2, 3]) }, () =>
     drawFault(dice, network.nodes, network.settings.sink, Math.max(600, 45 * periodS)),

@@ -37,6 +37,7 @@ export function shortfallsOf(world, judgedFromS) {
 const REFUSALS = [
   [({ settings }) => settings.mac === "slot" && settings.sync === "none", /^sync none .* choose a sync protocol/],
   [({ settings, hops }) => settings.sync === "ftsp" && hops > 15, /^sync ftsp .* use sync pulse/],
+  [({ settings, nodes }) => settings.mac === "lpl" && nodes * settings.wake > 20, /^wake .* Set wake to/],
 ];
 
 /** `fault` says what is wrong, if anything is. */

@@ -12,7 +12,7 @@ import { isSteady } from "../traits.js";
 import { CollectConfig } from "./collect-config.js";
 import { withGuard } from "./guard.js";
 import { planCountOf, wakeSlotsOf } from "./tasks.js";
-import { bestWakeS, wakesUnscheduled } from "./wake-timing.js";
+import { wakesUnscheduled, withWake } from "./wake-timing.js";
 
 // A reading may wait a round for its slot and take a round on its way. One more is for retries.
 const ROUNDS_TO_DRAIN = 3;
@@ -103,7 +103,7 @@ function listBytesOf(scenario: Scenario, { routes, roles, sources }: Network): n
 
 export async function fitCollect(given: Scenario, network: Network, resources: Resources): Promise<Scenario> {
   let scenario = withOwnScheduler(given);
-  if (wakesUnscheduled(scenario)) scenario = { ...scenario, wake: scenario.wake ?? bestWakeS(scenario, network) };
+  if (wakesUnscheduled(scenario)) scenario = withWake(scenario, network);
   if (isSteady(scenario)) {
     // Without sync, the guard depends on the run's length, and so on the round that it helps to decide.
     const rounded = await withSteadyRound(withGuard(scenario, network), network, resources);

@@ -96,10 +96,11 @@ export async function preloaded(collection: Collection, planner: WebAssembly.Mod
   const sync = new SyncSetup(scenario, network, timing);
   const { root } = sync.trees;
   // Without slots, one broadcast reaches every neighbour.
+  const syncParents = new Set(sync.trees.parent);
   const neighbourSlots =
     scenario.mac === "slot"
       ? neighbourSlotTables(wakeSlots, paths, sync.trees)
-      : wakeSlots.map((slot) => [(slot << 16) | Listeners.Several]);
+      : wakeSlots.map((slot, node) => [(slot << 16) | (syncParents.has(node) ? Listeners.Downstream : Listeners.Several)]);
   const isAgreed = averagesClocks(scenario) || followsUtc(scenario);
   const timekeeperOf = (node: number): number => (scenario.sync === "none" ? node : root[node]);
   const time = isAgreed ? new AgreedTime(motes, root, scenario.clock.tick_hz) : new CrystalTime(motes, timekeeperOf);

@@ -3,12 +3,14 @@
 import { Setting } from "../../../firmware/abi/settings.js";
 import { InputError } from "../../kernel/errors.js";
 import { NS_PER_SECOND } from "../../kernel/kernel.js";
+import { USABLE_CHANCE } from "../../planning/link-quality.js";
 import { NO_NODE } from "../../planning/routes.js";
 import { PROFILES } from "../../radio/profiles.js";
 import { longestBeaconBytesOf, type MoteConfig, ticksIn, workNsOf } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
 import { isSteady } from "../traits.js";
+import { slotTimingOf } from "./slot-timing.js";
 
 /** A receiver that has just been switched on needs a turnaround and 8 symbols for its first sample of the channel. */
 const FIRST_SAMPLE_NS = 320_000;
@@ -16,6 +18,8 @@ const STROBES_TO_LISTEN_FOR = 2;
 const INVITATION_BYTES = 2;
 // Beyond this share of the air, invitations destroy each other and the frames that they invite.
 const MOST_INVITATION_SHARE = 0.07;
+// The shares of the air that strobed beacons get by default, and beyond which no packet is sure to get through.
+const [USUAL_BEACON_SHARE, MOST_BEACON_SHARE] = [0.15, 0.5];
 const SHORTEST_BEACON_BYTES = 3;
 /** Outside these, waking or waiting costs so much that the formula for the best interval says nothing. */
 const [SHORTEST_USUAL_WAKE_S, LONGEST_USUAL_WAKE_S] = [0.02, 4];
@@ -71,8 +75,43 @@ function uncrowdedWakeS({ radio }: Scenario, { sources, quality }: Network): num
   return ((links / Math.max(1, sources.length)) * invitationS) / MOST_INVITATION_SHARE;
 }
 
+/** The most motes around any one that wake their neighbours for a beacon. Under a flooding sync, leaves do not. */
+function mostBroadcasters({ sync }: Scenario, { routes, quality, labels }: Network): number {
+  if (sync === "none") return 0;
+  const parents = new Set(routes.parent);
+  const heard = new Int32Array(labels.length);
+  for (const node of labels.keys()) {
+    if ((sync === "pulse" || sync === "ftsp") && !parents.has(node)) continue;
+    for (const hearer of [node, ...quality.hearersOf(node, USABLE_CHANCE)]) heard[hearer]++;
+  }
+  return heard.reduce((a, b) => Math.max(a, b));
+}
+
+/** Under lpl each beacon fills a wake interval. At this interval they leave no air for anything else. */
+function floodedWakeS(scenario: Scenario, network: Network): number {
+  if (scenario.mac !== "lpl") return Number.POSITIVE_INFINITY;
+  const { period, slot, setup } = scenario;
+  const beaconIntervalS = setup === "air" ? period * slot : slotTimingOf(scenario).syncIntervalS;
+  return beaconIntervalS / mostBroadcasters(scenario, network);
+}
+
+/** Gives the scenario its wake interval, or refuses the one that it has. */
+export function withWake(scenario: Scenario, network: Network): Scenario {
+  const floodedS = floodedWakeS(scenario, network);
+  const fittingS = roughly(USUAL_BEACON_SHARE * floodedS);
+  const { wake = Math.max(SHORTEST_USUAL_WAKE_S, Math.min(bestWakeS(scenario, network), fittingS)) } = scenario;
+  if (wake <= MOST_BEACON_SHARE * floodedS) return { ...scenario, wake };
+  throw new InputError(
+    `wake ${wake} s is too long for so dense a network: under lpl each beacon lasts that long, and together they would take ${Math.round((100 * wake) / floodedS)}% of the air. Set wake to ${fittingS} s or less, or lengthen period`,
+  );
+}
+
+function roughly(seconds: number): number {
+  return Number(seconds.toPrecision(2));
+}
+
 /** At an interval T, the busiest mote's radio is on for wake-up / T + waits × T of the time. This T makes that least. */
-export function bestWakeS(scenario: Scenario, network: Network): number {
+function bestWakeS(scenario: Scenario, network: Network): number {
   const { packets, deadline, slot, period, interval, sync } = scenario;
   const packetsPerS = isSteady(scenario) ? 1 / interval : packets / (deadline * slot);
   const beaconsPerS = sync === "none" ? 0 : 1 / (period * slot);
@@ -83,7 +122,7 @@ export function bestWakeS(scenario: Scenario, network: Network): number {
     Math.sqrt(durationsOf(scenario).wakeUpNs / NS_PER_SECOND / waitsPerS),
     scenario.mac === "ri" ? uncrowdedWakeS(scenario, network) : 0,
   );
-  return Number(Math.min(LONGEST_USUAL_WAKE_S, Math.max(SHORTEST_USUAL_WAKE_S, bestS)).toPrecision(2));
+  return roughly(Math.min(LONGEST_USUAL_WAKE_S, bestS));
 }
 
 export function configureWaking(scenario: Scenario, network: Network, address: number, config: MoteConfig): void {
