@@ -27,13 +27,24 @@ function chanceOverRetries(chance: i32): i32 {
   return i32(SURE - misses);
 }
 
+/** In 16ths of a slot. A receiver that sleeps early may be gone after one try, so each further try costs a period. */
+function retryDelay(survey: Survey, link: i32): i32 {
+  if (hal.config(Setting.SpreadTicks) === 0) return 0;
+  const chance = max(survey.chance[link], 1);
+  return i32((16 * i64(survey.period) * i64(Chance.Certain - chance)) / chance);
+}
+
+function delayOver(survey: Survey, link: i32, readyWakeSlot: i32): i32 {
+  return 16 * waitFor(survey, survey.to[link], readyWakeSlot) + retryDelay(survey, link);
+}
+
 /** Appends the forwarders for a packet that is ready in a slot in which a node of `readyWakeSlot` would listen. */
 function appendSet(survey: Survey, lists: Lists, node: i32, readyWakeSlot: i32): void {
   byArrival.size = 0;
   for (let link = survey.linksFrom.first(node); link !== NO_ITEM; link = survey.linksFrom.after(link)) {
     const other = survey.to[link];
     if (!survey.isUsable(link) || delivery[other] === 0) continue;
-    byArrival.push(16 * waitFor(survey, other, readyWakeSlot) + delay[other], link);
+    byArrival.push(delayOver(survey, link, readyWakeSlot) + delay[other], link);
   }
   const count = min(byArrival.size, MAX_CANDIDATES);
   for (let rank = 0; rank < count; rank++) {
@@ -47,7 +58,7 @@ function appendSet(survey: Survey, lists: Lists, node: i32, readyWakeSlot: i32):
     sequence.add(
       chanceOverRetries(survey.chance[chosenLinks[rank]]),
       delivery[other],
-      16 * waitFor(survey, other, readyWakeSlot) + delay[other],
+      delayOver(survey, chosenLinks[rank], readyWakeSlot) + delay[other],
     );
   }
   sequence.choose(i64(hal.config(Setting.DeliveryFloorQ16)) << 4);
@@ -57,8 +68,13 @@ function appendSet(survey: Survey, lists: Lists, node: i32, readyWakeSlot: i32):
   }
 }
 
+/**
+ * Hops within one slot cost no time, so they would draw all packets into one chain that shares the air. Receivers that
+ * sleep early cannot carry that, so there such a hop counts as a period.
+ */
 function waitFor(survey: Survey, node: i32, readyWakeSlot: i32): i32 {
-  return (survey.wakeSlot[node] - readyWakeSlot + survey.period) % survey.period;
+  const slots = (survey.wakeSlot[node] - readyWakeSlot + survey.period) % survey.period;
+  return slots === 0 && hal.config(Setting.SpreadTicks) !== 0 ? survey.period : slots;
 }
 
 export function planDsf(survey: Survey): Lists {
@@ -66,7 +82,7 @@ export function planDsf(survey: Survey): Lists {
   // Each hop adds a little, so that of two equal delays the one with fewer tries wins.
   survey.distances(
     (known: Survey, link: i32): i32 =>
-      64 * waitFor(known, known.to[link], known.wakeSlot[known.from[link]]) + (known.triesOf(link) >> 6),
+      4 * delayOver(known, link, known.wakeSlot[known.from[link]]) + (known.triesOf(link) >> 6),
     order,
   );
   delivery = Words.zeroed(survey.nodeCount);
