@@ -59,12 +59,13 @@ export function start(
 }
 
 function beginTry(): void {
-  if (unslotted.isForAwake()) {
+  // Later tries wait as any other does, since strobes may be drowning them.
+  if (unslotted.isForAwake() && unslotted.failedTries < TRIES_OF_LINEAR_BACKOFF) {
     unslotted.tryByCsma();
     return;
   }
   if (unslotted.destination === lingering) {
-    beginStrobes();
+    beginSending();
     return;
   }
   deferrals = 0;
@@ -109,7 +110,7 @@ function sample(): void {
   } else if (--samplesLeft > 0) {
     startTimer(timer, now() + checkStepTicks, sample);
   } else if (sendsAt <= now()) {
-    beginStrobes();
+    beginSending();
   } else {
     rest();
   }
@@ -118,7 +119,7 @@ function sample(): void {
 function listenFor(ticks: i64): void {
   state = State.Listening;
   startTimer(timer, now() + ticks, (): void => {
-    if (sendsAt <= now() && deferrals > MOST_DEFERRALS) beginStrobes();
+    if (sendsAt <= now() && deferrals > MOST_DEFERRALS) beginSending();
     else rest();
   });
 }
@@ -128,9 +129,13 @@ function rest(): void {
   resume();
 }
 
-function beginStrobes(): void {
-  state = State.Strobing;
+function beginSending(): void {
   sendsAt = NEVER;
+  state = unslotted.isForAwake() ? State.Resting : State.Strobing;
+  if (state === State.Resting) {
+    unslotted.tryByCsma();
+    return;
+  }
   strobesEndAt = now() + unslotted.wakeIntervalTicks + jitterTicks + 2 * listenTicks;
   if (lingering === NOBODY) strobe();
   else startTimer(timer, now() + frameGapTicks, strobe);

@@ -40,6 +40,15 @@ const REFUSALS = [
   [({ settings, nodes }) => settings.mac === "lpl" && nodes * settings.wake > 20, /^wake .* Set wake to/],
 ];
 
+const PACKETS_TO_BE_SURE = 300;
+
+function lengthened({ settings, ...drawn }) {
+  const { rounds, duration, interval } = settings;
+  const longer =
+    rounds === undefined ? { duration: duration + PACKETS_TO_BE_SURE * interval } : { rounds: rounds + PACKETS_TO_BE_SURE };
+  return { ...drawn, settings: { ...settings, ...longer }, isLengthened: true };
+}
+
 /** `fault` says what is wrong, if anything is. */
 export async function judge(drawn, resources) {
   let world;
@@ -51,6 +60,11 @@ export async function judge(drawn, resources) {
     return { refusal: error.message, fault: isRight ? undefined : `refused: ${error.message}` };
   }
   const shortfalls = shortfallsOf(world, drawn.judgedFromS);
+  // An IEEE 802.15.4 ack names no sender, so now and then a mote takes another's for its own. One packet lost of a
+  // few says nothing of 99%, and a longer run must tell.
+  const isUndecided = shortfalls.length > 0 && shortfalls.every(([, lost]) => lost === 1);
+  if (isUndecided && drawn.settings.radio === "ieee802154" && !drawn.isLengthened)
+    return judge(lengthened(drawn), resources);
   const named = shortfalls.slice(0, 5).map(([node, lost, due]) => `node ${node} lost ${lost} of ${due}`);
   return { world, fault: named.length === 0 ? undefined : `${shortfalls.length} sources short: ${named.join(", ")}` };
 }

@@ -50,9 +50,10 @@ export function isPastEdge(): bool {
   return edgeS === 0 || (networkClock.isSynchronised() && networkClock.now() >= i64(edgeS) * tickHz);
 }
 
+/** A mote without the time takes a session that is closing for closed: it may have been so for hours. */
 export function isOpen(): bool {
-  if (!isKnown()) return false;
-  return stage() === Stage.Planned || isPastEdge() === (stage() === Stage.Called);
+  if (stage() === Stage.Closing) return networkClock.isSynchronised() && !isPastEdge();
+  return isKnown() && (stage() === Stage.Planned || isPastEdge());
 }
 
 /** For the gateway. Numbers wrap, and skip 0. */

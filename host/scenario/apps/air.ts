@@ -3,15 +3,19 @@
 import { TraceEvent } from "../../../firmware/abi/interface.js";
 import { BootTime, Setting } from "../../../firmware/abi/settings.js";
 import { secondsToNs } from "../../kernel/kernel.js";
+import { LIMITS } from "../../kernel/limits.js";
 import { NO_NODE } from "../../planning/routes.js";
+import type { Scenario } from "../scenario.js";
 import type { PlanFacts } from "./app.js";
 import type { Collection, Setup } from "./collect.js";
 import { AgreedTime } from "./network-time.js";
 import { SyncSetup, timekeepersBootTime } from "./sync-setup.js";
 
-/** A gateway that has announced no start by then is given up on. */
-export function longestSetupS(nodeCount: number): number {
-  return 3600 + 5 * nodeCount;
+/** A gateway that has announced no start by then is given up on. It may be down, or jammed, until the last event. */
+export function longestSetupS({ events, period, slot }: Scenario, nodeCount: number): number {
+  const lastEventS = events.reduce((last, { at, until }) => Math.max(last, until ?? at), 0);
+  // One that has rebooted first listens for some periods.
+  return lastEventS + (events.length === 0 ? 0 : 16 * period * slot) + 3600 + 5 * nodeCount;
 }
 
 export function overTheAir({ scenario, network, motes, common, span, allTicks }: Collection): Setup {
@@ -45,7 +49,7 @@ export function overTheAir({ scenario, network, motes, common, span, allTicks }:
     );
   };
   span.startNs = Number.POSITIVE_INFINITY;
-  span.endNs = secondsToNs(longestSetupS(nodeCount));
+  span.endNs = secondsToNs(Math.min(LIMITS.runSeconds - span.workingS, longestSetupS(scenario, nodeCount)));
   trace.firmware.subscribe((node, event, first, second) => {
     if (event === TraceEvent.Joined && first >= 0 && first < nodeCount) {
       hasJoined[node] = 1;
