@@ -16,6 +16,8 @@ import { wakesUnscheduled, withWake } from "./wake-timing.js";
 
 // A reading may wait a round for its slot and take a round on its way. One more is for retries.
 const ROUNDS_TO_DRAIN = 3;
+// A reading that misses its planned slot at a relay waits until that comes round again.
+const HOPS_PER_MISSED_SLOT = 6;
 const LEAST_DRAIN_S = 60;
 // In a round this long, rounding each source up to whole packets wastes little.
 const INTERVALS_PER_FULL_ROUND = 2;
@@ -86,8 +88,9 @@ async function withSteadyRound(scenario: Scenario, network: Network, resources: 
 }
 
 function drainSOf(scenario: Scenario, { routes }: Network): number {
-  if (scenario.mac === "slot") return ROUNDS_TO_DRAIN * scenario.deadline * scenario.slot;
+  const { mac, deadline, cycleSlots = deadline, slot } = scenario;
   const deepestHops = routes.hops.reduce((a, b) => Math.max(a, b));
+  if (mac === "slot") return (ROUNDS_TO_DRAIN * deadline + Math.floor(deepestHops / HOPS_PER_MISSED_SLOT) * cycleSlots) * slot;
   const wakeS = wakesUnscheduled(scenario) ? (scenario.wake ?? 0) : 0;
   return Math.max(LEAST_DRAIN_S, WAKES_TO_DRAIN_PER_HOP * deepestHops * wakeS);
 }
