@@ -123,6 +123,8 @@ export enum Setting {
   StartS,
   /** Steady traffic: planned slots come round again after this many. 0 for tasks. */
   CycleSlots,
+  /** `lpl`: 1 if senders learn when their next hop wakes. */
+  LocksPhase,
   Count,
 }
 

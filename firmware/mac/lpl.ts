@@ -12,6 +12,7 @@ import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
 import { NOBODY } from "../setup/types";
 import * as csma from "./csma";
+import * as phaseLock from "./phase-lock";
 import { Outcome } from "./types";
 import * as unslotted from "./unslotted";
 
@@ -38,7 +39,7 @@ const checkSamples: i32 = hal.config(Setting.CheckSamples);
 const checkStepTicks: i64 = hal.config(Setting.CheckStepTicks);
 const frameGapTicks: i64 = hal.config(Setting.FrameGapTicks);
 // Exact intervals would keep a periodic sender at the same wait, long or short, for hours.
-const jitterTicks: i64 = unslotted.wakeIntervalTicks >> 5;
+const jitterTicks: i64 = phaseLock.isOn ? 0 : unslotted.wakeIntervalTicks >> 5;
 const timer = createTimer();
 
 let state: State = State.Resting;
@@ -46,6 +47,7 @@ let wakesAt: LocalTicks = randomBelow(u32(unslotted.wakeIntervalTicks));
 let sendsAt: LocalTicks = NEVER;
 let samplesLeft: i32 = 0;
 let deferrals: i32 = 0;
+let isFirstStrobe: bool = false;
 let strobesEndAt: LocalTicks = 0;
 /** The neighbour that has just acknowledged a frame, and so lingers. */
 let lingering: u32 = NOBODY;
@@ -72,8 +74,12 @@ function beginTry(): void {
   // Two senders whose strobes met would meet again, unless they wait for different times.
   const tries = min(unslotted.failedTries, MOST_TRIES_COUNTED);
   const intervals = (tries * max(tries, TRIES_OF_LINEAR_BACKOFF)) / TRIES_OF_LINEAR_BACKOFF;
-  sendsAt = now() + i64(intervals) * i64(randomBelow(u32(unslotted.wakeIntervalTicks)));
+  sendIn(i64(intervals) * i64(randomBelow(u32(unslotted.wakeIntervalTicks))));
   resume();
+}
+
+function sendIn(ticks: i64): void {
+  sendsAt = phaseLock.startFrom(now() + ticks);
 }
 
 /** Sleeps until the next check, whether that is for a wake-up or for a send. */
@@ -105,7 +111,7 @@ function sample(): void {
     state = State.Resting;
   } else if (unslotted.sensesFrame()) {
     if (sendsAt <= now() && ++deferrals <= MOST_DEFERRALS)
-      sendsAt = now() + listenTicks + i64(randomBelow(u32(unslotted.wakeIntervalTicks)));
+      sendIn(listenTicks + i64(randomBelow(u32(unslotted.wakeIntervalTicks))));
     listenFor(listenTicks);
   } else if (--samplesLeft > 0) {
     startTimer(timer, now() + checkStepTicks, sample);
@@ -136,7 +142,8 @@ function beginSending(): void {
     unslotted.tryByCsma();
     return;
   }
-  strobesEndAt = now() + unslotted.wakeIntervalTicks + jitterTicks + 2 * listenTicks;
+  isFirstStrobe = true;
+  strobesEndAt = now() + phaseLock.longestWaitTicks() + jitterTicks + 2 * listenTicks;
   if (lingering === NOBODY) strobe();
   else startTimer(timer, now() + frameGapTicks, strobe);
 }
@@ -150,8 +157,11 @@ export function onSendDone(acked: bool): void {
   if (state !== State.Strobing) {
     csma.onSendDone(acked);
   } else if (!acked && now() < strobesEndAt) {
+    isFirstStrobe = false;
     strobe();
   } else {
+    // A neighbour that takes the first strobe was awake for some other reason.
+    if (acked && !isFirstStrobe) phaseLock.noteWakeUp();
     state = State.Resting;
     lingering = acked ? unslotted.destination : NOBODY;
     unslotted.endTry(acked || unslotted.destination === BROADCAST ? Outcome.Sent : Outcome.NoAck);

@@ -66,6 +66,7 @@ let beatsToWait: i32 = BEATS_TO_ESTIMATE;
 let sequence: u32 = 0;
 let isBeaconDue: bool = false;
 let isCheckDue: bool = false;
+let lastMutualSlot: u32 = 0;
 /** This mote or one below it needs a new plan. */
 export let wantsSession: bool = false;
 
@@ -109,8 +110,10 @@ export function messageDestination(): u32 {
   return post.destination;
 }
 
-/** Beacons go out every period as it is. */
-export function requestBeacons(_slot: u32): void {}
+/** Beacons go to the children every period as it is. */
+export function requestBeacons(slot: u32): void {
+  if (IS_MUTUAL) lastMutualSlot = slot + period;
+}
 
 function isStale(): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
@@ -242,7 +245,7 @@ export function findBeacon(from: u32, beacon: Beacon): void {
   // A check also tells the parent of this child's slot.
   if (wantsSession || tree.silentBeats >= SILENT_PERIODS_TO_CHECK || tree.staleBeats >= STALE_PERIODS_TO_CHECK)
     beacon.offer(parentSlot, tree.parent, Urgency.Check);
-  else if (IS_MUTUAL) beacon.offer(parentSlot, BROADCAST, Urgency.Routine);
+  else if (IS_MUTUAL && parentSlot <= lastMutualSlot) beacon.offer(parentSlot, BROADCAST, Urgency.Routine);
 }
 
 export function writeHeader(header: usize, isBroadcast: bool): void {

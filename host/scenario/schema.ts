@@ -143,7 +143,7 @@ export const scenarioSchema = z.strictObject({
   }),
   drain: noted(real(0, LIMITS.runSeconds).optional(), "Seconds that the last readings get to arrive", {
     flag: "seconds",
-    otherwise: "3 rounds under mac slot, else at least 60",
+    otherwise: "at least 3 rounds under mac slot, else at least 60",
     ...STEADY,
   }),
   rounds: noted(whole(1, 1e8).default(1), "How many times the tasks repeat, one deadline after another", {
@@ -162,7 +162,7 @@ export const scenarioSchema = z.strictObject({
   ),
   solver_limit_s: noted(
     real(0.01, 86_400).default(DEFAULT_TIME_LIMIT_S),
-    "How long optimal may search for each plan",
+    "How long optimal, or your own planner, may take over each plan",
     SLOT_MAC,
   ),
   setup: noted(z.enum(["preloaded", "air"]).default("preloaded"), "How motes get their routes and plan", {
@@ -178,6 +178,9 @@ export const scenarioSchema = z.strictObject({
   wake_dbm: noted(whole(-130, 20).optional(), "A waking mote takes this much power for a frame", {
     otherwise: "just under the weakest usable frame",
     usedBy: ["mac lpl", "mac ri"],
+  }),
+  phase_lock: noted(z.boolean().default(false), "A sender learns when its next hop wakes, and strobes only then", {
+    usedBy: ["mac lpl"],
   }),
   early_sleep: noted(z.boolean().optional(), "A receiver sleeps early in an idle slot; under tdma it always does", {
     otherwise: "true for steady traffic",
@@ -199,7 +202,7 @@ export const scenarioSchema = z.strictObject({
     ...SLOTS,
   }),
   guard_s: noted(real(0, 1000).optional(), "Senders keep this far from both ends of a slot", {
-    otherwise: "a 4,000th of the period, or a 40,000th over the air; at least 0.01, at most a tenth of the slot",
+    otherwise: "a 4,000th of the period, or a 40,000th over the air, and at least 0.01; more where clocks part further",
     ...SLOT_MAC,
   }),
   sync: noted(

@@ -50,7 +50,8 @@ function drawStack(dice, mac, nodes) {
   const wakes = { slot: [0.1, 0.5, 2, 10, 200], csma: [], lpl: [0.125, 0.5], ri: [0.25, 1] }[mac];
   const wake = dice.below(2) === 0 ? dice.pick(wakes) : undefined;
   const radio = dice.pick(["tossim", "tossim", "ieee802154"]);
-  return { mac, setup, sync, scheduler, wake, radio, clock: { tick_hz: dice.pick([1e6, 1e6, 32_768]) } };
+  const phase_lock = mac === "lpl" ? dice.below(2) === 0 : undefined;
+  return { mac, setup, sync, scheduler, wake, phase_lock, radio, clock: { tick_hz: dice.pick([1e6, 1e6, 32_768]) } };
 }
 
 /** Packets a second into the sink. On the way there, three hops in a row share the air. */

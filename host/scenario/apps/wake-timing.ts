@@ -116,8 +116,10 @@ function bestWakeS(scenario: Scenario, network: Network): number {
   const packetsPerS = isSteady(scenario) ? 1 / interval : packets / (deadline * slot);
   const beaconsPerS = sync === "none" ? 0 : 1 / (period * slot);
   // A packet waits half an interval. Under lpl, failed strobes and overhearing cost as much again.
+  // Under a phase lock only those are left, and few of them.
+  const intervalsPerPacket = scenario.mac !== "lpl" ? 0.5 : scenario.phase_lock ? 1 / 16 : 1;
   const waitsPerS =
-    packetsPerS * mostSourcesServed(scenario, network) * (scenario.mac === "lpl" ? 1 : 0.5) + beaconsPerS;
+    packetsPerS * mostSourcesServed(scenario, network) * intervalsPerPacket + beaconsPerS;
   const bestS = Math.max(
     Math.sqrt(durationsOf(scenario).wakeUpNs / NS_PER_SECOND / waitsPerS),
     scenario.mac === "ri" ? uncrowdedWakeS(scenario, network) : 0,
@@ -132,6 +134,7 @@ export function configureWaking(scenario: Scenario, network: Network, address: n
   const steps = Math.floor(checkNs / shortestNs) + 1;
   config.set(Setting.WakeIntervalTicks, Math.round((scenario.wake ?? 0) * scenario.clock.tick_hz));
   config.set(Setting.WakeDbm, scenario.wake_dbm ?? Math.floor(network.medianNoiseDbm(address) + profile.weakestRiseDb));
+  config.set(Setting.LocksPhase, Number(scenario.phase_lock));
   config.set(Setting.ListenTicks, Math.ceil(ticksIn(listenNs, scenario)));
   config.set(Setting.CheckSamples, steps + 1);
   config.set(Setting.CheckStepTicks, Math.ceil(ticksIn(checkNs / steps, scenario)));
