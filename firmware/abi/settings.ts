@@ -125,6 +125,8 @@ export enum Setting {
   CycleSlots,
   /** `lpl`: 1 if senders learn when their next hop wakes. */
   LocksPhase,
+  /** Over the air: the slots, in whole periods, between a mote's beacons for those that search. */
+  SearchBeaconSlots,
   Count,
 }
 

@@ -110,16 +110,17 @@ export function nextBeaconAt(time: grid.GridTicks, slot: u32): grid.GridTicks {
 }
 
 /**
- * Urgent beacons have the first half of the quiet time, and the others keep clear of them. Where there are no checks
- * to make room for, half of them spread among the data, since two motes of one path may beacon in the same slot.
+ * Urgent beacons have the first half of the quiet time, and the others keep clear of them. Some spread further, since
+ * two motes of one path may beacon in the same slot: among the data, or where there is a tree, like routine ones.
  */
 function drawOffset(): i64 {
   const half = grid.quietTicks >> 1;
-  const isUrgent = beacon.urgency === Urgency.Downstream;
+  const urgency = setup.HAS_TREE && beacon.urgency === Urgency.Downstream && randomBelow(4) === 0 ? Urgency.Routine : beacon.urgency;
+  const isUrgent = urgency === Urgency.Downstream;
   const urgentTicks = setup.HAS_TREE ? half : grid.quietTicks + i64(randomBelow(2) * hal.config(Setting.SpreadTicks));
   const from = grid.guardTicks + (isUrgent ? 0 : max(half, csma.firstBackoffTicks()));
   let until =
-    beacon.urgency === Urgency.Routine
+    urgency === Urgency.Routine
       ? listeningTicks - grid.guardTicks
       : grid.guardTicks + (isUrgent ? urgentTicks : grid.quietTicks);
   until -= csma.firstBackoffTicks() + longestExchangeTicks;

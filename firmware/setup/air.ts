@@ -45,6 +45,8 @@ const BEATS_PER_EPOCH: i32 = 4;
 const STALE_BEATS_IN_SESSION: i32 = 16;
 // Epochs come ever less evenly down a long path, so each hop adds a beat. A parent that is heard gets time to mend its own route.
 const STALE_PERIODS: i32 = IS_STEADY ? 32 : 8;
+// A parent's beacons may keep meeting others' in one slot. A mote that stays awake hears its other ones.
+const PERIODS_TO_LISTEN: i32 = IS_STEADY ? 4 : 2;
 const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
 // A false alarm keeps every mote awake for a session, which is hours of a steady network's energy.
@@ -115,10 +117,10 @@ export function requestBeacons(slot: u32): void {
   if (IS_MUTUAL) lastMutualSlot = slot + period;
 }
 
-function isStale(): bool {
+function isStale(gracePeriods: i32 = 0): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
   if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
-  return tree.staleBeats >= STALE_PERIODS + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
+  return tree.staleBeats >= STALE_PERIODS + gracePeriods + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
 }
 
 /** After any change of the session's state, the route or the clock. */
@@ -212,7 +214,7 @@ function beatInDutyCycle(): void {
     return;
   }
   const parentChanges = tree.parentChanges;
-  if (isStale()) tree.chooseParent(true, false);
+  if (isStale(PERIODS_TO_LISTEN)) tree.chooseParent(true, false);
   tree.beat();
   if (parentChanges !== tree.parentChanges || !member.isMember) askForSession();
 }
@@ -232,7 +234,8 @@ export function takeBeacon(): u32 {
 /** One in its own slot, for motes that search; one in each slot of its children; and checks. */
 export function findBeacon(from: u32, beacon: Beacon): void {
   if (!tree.hasRoute()) return;
-  beacon.offer(listeningSlotFrom(from, hal.config(Setting.WakeSlot), period), BROADCAST, Urgency.Routine);
+  const searchSlot = hal.config(Setting.WakeSlot) + period * ownAddress;
+  beacon.offer(listeningSlotFrom(from, searchSlot, hal.config(Setting.SearchBeaconSlots)), BROADCAST, Urgency.Routine);
   for (let slot = from; slot <= beacon.slot; slot++) {
     const bit = slot % period;
     if ((u32(load<u8>(childSlots + usize(bit >> 3))) & (1 << (bit & 7))) !== 0)

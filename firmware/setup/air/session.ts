@@ -7,6 +7,7 @@
 import { Setting } from "../../abi/settings";
 import * as hal from "../../hal";
 import { readU16, readU32, writeU16, writeU32 } from "../../os/bytes";
+import { randomBelow } from "../../os/random";
 import * as networkClock from "../../sync/network-clock";
 
 export const STATE_BYTES: i32 = 12;
@@ -63,6 +64,11 @@ export function announce(newStage: Stage, newEdgeS: u32, newSpreadQuarters: u32)
   edgeS = newEdgeS;
   spreadQuarters = newSpreadQuarters;
   if (newStage === Stage.Closing && startS === 0) startS = newEdgeS;
+}
+
+/** For a gateway that has rebooted and heard nobody. The motes must not take its session for one that they have had. */
+export function skipNumbers(): void {
+  order = (1024 + randomBelow(4096)) << 2;
 }
 
 export function write(state: usize): void {

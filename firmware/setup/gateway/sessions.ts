@@ -95,7 +95,10 @@ function hasBeenQuiet(isComplete: bool): bool {
 function onBeat(): void {
   if (!session.isKnown()) {
     // A sink that has rebooted first listens for where the others have got to.
-    if (hal.config(Setting.HasRebooted) === 0 || now() > 3 * i64(period) * slotTicks) announce(session.Stage.Called, 0);
+    const hasRebooted = hal.config(Setting.HasRebooted) !== 0;
+    if (hasRebooted && now() <= 3 * i64(period) * slotTicks) return;
+    if (hasRebooted) session.skipNumbers();
+    announce(session.Stage.Called, 0);
   } else if (!session.isOpen()) {
     callIfWanted();
   } else if (networkClock.isSynchronised()) {

@@ -18,6 +18,14 @@ export function longestSetupS({ events, period, slot }: Scenario, nodeCount: num
   return lastEventS + (events.length === 0 ? 0 : 16 * period * slot) + 3600 + 5 * nodeCount;
 }
 
+// With 300 motes in earshot, beacons this far apart take a 16th of the air.
+const LEAST_S_BETWEEN_SEARCH_BEACONS = 8;
+
+/** Without slots, that beacon is the children's too. */
+function searchBeaconSlotsOf({ mac, period, slot }: Scenario): number {
+  return period * (mac === "slot" ? Math.ceil(LEAST_S_BETWEEN_SEARCH_BEACONS / (period * slot)) : 1);
+}
+
 export function overTheAir({ scenario, network, motes, common, span, allTicks }: Collection): Setup {
   const { nodeCount, sources, quality } = network;
   const { kernel, trace } = motes.world;
@@ -81,6 +89,7 @@ export function overTheAir({ scenario, network, motes, common, span, allTicks }:
       const sinksTime = hasRebooted ? timekeepersBootTime(scenario) : BootTime.Exact;
       if (address === sink) sync.configure(address, config, sinksTime, time.ticksAt(sink));
       else sync.configure(address, config, BootTime.Unknown, 0);
+      config.set(Setting.SearchBeaconSlots, searchBeaconSlotsOf(scenario));
       config.set(Setting.HasTask, Number(address !== sink));
       if (address !== sink) return;
       config.set(Setting.RosterSize, nodeCount);
