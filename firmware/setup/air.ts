@@ -53,7 +53,8 @@ const SILENT_PERIODS_TO_CHECK: i32 = 2;
 const SILENT_PERIODS_TO_SEARCH: i32 = IS_STEADY ? 8 : 4;
 
 const period: u32 = hal.config(Setting.PeriodSlots);
-const periodTicks: i64 = i64(period) * i64(hal.config(Setting.SlotTicks));
+// Short periods have few slots, in which beacons often meet. Those of one second together count as one period's.
+const periodTicks: i64 = max(i64(period) * i64(hal.config(Setting.SlotTicks)), session.tickHz);
 /** A bit for each slot of the period: whether a child listens in it. */
 const childSlots: usize = memory.data(AirLimit.PeriodSlots / 8, 4);
 const beatTimer = createTimer();

@@ -22,11 +22,11 @@ class Dice extends Random {
 }
 
 /** `hops` is at least the network's depth. A star's leaves cannot hear each other. */
-function drawNetwork(dice, mac) {
+function drawNetwork(dice, { mac, wake }) {
   const shape = dice.pick(["line", "line", "star", "clique", "grid", "field", "field"]);
-  // Every wake-up of lpl and ri takes time to simulate, so few of their networks are large.
-  const isSmall = ["lpl", "ri"].includes(mac) && dice.below(10) > 0;
-  const nodes = dice.size(2, isSmall ? 25 : shape === "line" ? 101 : 300);
+  // Each wake-up takes time to simulate, so few networks that wake often are large.
+  const isSmall = (["lpl", "ri"].includes(mac) || wake < 1) && dice.below(12) > 0;
+  const nodes = dice.size(2, isSmall ? 20 : shape === "line" ? 101 : 300);
   const even = { spacing: 20, links: { shadowing_db: 0 } };
   const side = Math.ceil(Math.sqrt(nodes));
   // In some networks the sink is not the lowest address, which is the root of the time.
@@ -41,17 +41,21 @@ function drawNetwork(dice, mac) {
   return { shape, nodes, hops, settings: { ...place, sink } };
 }
 
-function drawStack(dice, mac, nodes) {
+function drawMac(dice) {
+  const mac = dice.pick(["slot", "slot", "slot", "slot", "csma", "lpl", "ri"]);
+  const wakes = { slot: [0.1, 0.5, 2, 10, 200], csma: [], lpl: [0.125, 0.5], ri: [0.25, 1] }[mac];
+  const wake = dice.below(2) === 0 ? dice.pick(wakes) : undefined;
+  return { mac, wake, phase_lock: mac === "lpl" ? dice.below(2) === 0 : undefined };
+}
+
+function drawStack(dice, { mac, ...waking }, nodes) {
   const setup = dice.pick(["preloaded", "air"]);
   const isAir = setup === "air";
   const sync = !isAir && mac !== "slot" && dice.below(2) === 0 ? "none" : dice.pick(isAir ? SYNCS.slice(0, -1) : SYNCS);
   let scheduler = mac === "slot" ? dice.pick(SCHEDULERS) : undefined;
   if (scheduler === "optimal" && (isAir || nodes > 30)) scheduler = "search";
-  const wakes = { slot: [0.1, 0.5, 2, 10, 200], csma: [], lpl: [0.125, 0.5], ri: [0.25, 1] }[mac];
-  const wake = dice.below(2) === 0 ? dice.pick(wakes) : undefined;
   const radio = dice.pick(["tossim", "tossim", "ieee802154"]);
-  const phase_lock = mac === "lpl" ? dice.below(2) === 0 : undefined;
-  return { mac, setup, sync, scheduler, wake, phase_lock, radio, clock: { tick_hz: dice.pick([1e6, 1e6, 32_768]) } };
+  return { mac, ...waking, setup, sync, scheduler, radio, clock: { tick_hz: dice.pick([1e6, 1e6, 32_768]) } };
 }
 
 /** Packets a second into the sink. On the way there, three hops in a row share the air. */
@@ -112,7 +116,7 @@ function drawTraffic(dice, stack, { nodes, hops }, periodS, judgedFromS) {
 /** `judgedFromS` counts from boot. A star has no `topology` yet: its hub is node 0. */
 export function drawCase(seed) {
   const dice = new Dice(seed, "envelope");
-  const mac = dice.pick(["slot", "slot", "slot", "slot", "csma", "lpl", "ri"]);
+  const mac = drawMac(dice);
   const network = drawNetwork(dice, mac);
   const stack = drawStack(dice, mac, network.nodes);
   const periodS = (stack.mac === "slot" && stack.wake) || USUAL_PERIOD_S;
