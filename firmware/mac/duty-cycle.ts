@@ -115,7 +115,8 @@ export function nextBeaconAt(time: grid.GridTicks, slot: u32): grid.GridTicks {
  */
 function drawOffset(): i64 {
   const half = grid.quietTicks >> 1;
-  const urgency = setup.HAS_TREE && beacon.urgency === Urgency.Downstream && randomBelow(4) === 0 ? Urgency.Routine : beacon.urgency;
+  const urgency =
+    setup.HAS_TREE && beacon.urgency === Urgency.Downstream && randomBelow(4) === 0 ? Urgency.Routine : beacon.urgency;
   const isUrgent = urgency === Urgency.Downstream;
   const urgentTicks = setup.HAS_TREE ? half : grid.quietTicks + i64(randomBelow(2) * hal.config(Setting.SpreadTicks));
   const from = grid.guardTicks + (isUrgent ? 0 : max(half, csma.firstBackoffTicks()));
@@ -164,7 +165,11 @@ export function lingerUntil(time: grid.GridTicks): void {
 /** Listens or sleeps as the time asks, and has `step` called again by `until`. */
 export function waitUntil(time: grid.GridTicks, until: grid.GridTicks): void {
   const widestTicks = SEARCHES ? (i64(grid.period) * grid.slotTicks) >> 1 : 0;
-  for (let slot = listeningSlotFrom(grid.slotAt(time - widestTicks), grid.wakeSlot, grid.period); ; slot += grid.period) {
+  for (
+    let slot = listeningSlotFrom(grid.slotAt(time - widestTicks), grid.wakeSlot, grid.period);
+    ;
+    slot += grid.period
+  ) {
     const start = grid.startOf(slot);
     const extraTicks = SEARCHES ? min(searchTicks(start), widestTicks) : 0;
     const closesAt = start + max(listeningTicks + extraTicks, min(lingersUntil - start, grid.slotTicks));

@@ -26,7 +26,8 @@ export function noteWakeUp(): void {
 
 /** How long before the expected wake-up the strobes must begin, or 0 if that is not known. */
 function aheadTicksOf(time: LocalTicks): i64 {
-  if (!isOn || unslotted.destination !== neighbour || unslotted.failedTries % TRIES_PER_SEARCH === TRIES_PER_SEARCH - 1) return 0;
+  if (!isOn || unslotted.destination !== neighbour || unslotted.failedTries % TRIES_PER_SEARCH === TRIES_PER_SEARCH - 1)
+    return 0;
   const driftTicks = (((time + wakeIntervalTicks - wokeAt) >> 8) * i64(hal.config(Setting.MostSkewQ32))) >> 24;
   const aheadTicks = driftTicks + i64(leadTicks);
   return 4 * aheadTicks < wakeIntervalTicks ? aheadTicks : 0;
@@ -44,5 +45,7 @@ export function startFrom(earliest: LocalTicks): LocalTicks {
 /** How long strobes that begin now may have to wait for the wake-up. */
 export function longestWaitTicks(): i64 {
   const aheadTicks = aheadTicksOf(now());
-  return aheadTicks === 0 ? wakeIntervalTicks : wakeIntervalTicks - ((now() - wokeAt + wakeIntervalTicks - aheadTicks) % wakeIntervalTicks);
+  return aheadTicks === 0
+    ? wakeIntervalTicks
+    : wakeIntervalTicks - ((now() - wokeAt + wakeIntervalTicks - aheadTicks) % wakeIntervalTicks);
 }

@@ -121,7 +121,9 @@ export function requestBeacons(slot: u32): void {
 function isStale(gracePeriods: i32 = 0): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
   if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
-  return tree.staleBeats >= STALE_PERIODS + gracePeriods + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
+  return (
+    tree.staleBeats >= STALE_PERIODS + gracePeriods + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH
+  );
 }
 
 /** After any change of the session's state, the route or the clock. */
@@ -151,7 +153,9 @@ function openSession(): void {
   wantsSession = false;
   watch.clear();
   member.beginSession();
-  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH + tree.hops : 0);
+  tree.setStaleBeats(
+    tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH + tree.hops : 0,
+  );
   beatWithin(session.tickHz >> 1);
 }
 

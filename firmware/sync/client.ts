@@ -58,7 +58,8 @@ export function hear(message: usize, from: u32, wakeSlot: u32, capacity: i32, ta
   wasAsked = exchange.takeQuestion(message, from, wakeSlot);
   if (exchange.hasFullFrame()) onBeaconDue();
   if (election.rootOf(message) !== election.root || election.keepsOwnTime()) return -1;
-  const isOutOfStep = abs(timeOf(message) - timeline.timeAt(fromCounter(hal.radioReceivedTick()))) > networkClock.slackTicks;
+  const isOutOfStep =
+    abs(timeOf(message) - timeline.timeAt(fromCounter(hal.radioReceivedTick()))) > networkClock.slackTicks;
   needsBareStamp = wasNews && (isOutOfStep || !timeline.isSettled());
   if (needsBareStamp) sources.forgetAll(sources.stratum);
   return sources.consider(from, wakeSlot, exchange.stratumOf(message), wasNews, capacity, takesPeers);

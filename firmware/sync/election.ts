@@ -62,7 +62,8 @@ export function takeOver(): void {
 export function beat(hasHeardTime: bool): void {
   if (!hasHeardTime) return;
   if (!isHurried) beats++;
-  const waitedBeats = beats - (ownRank < root ? lastChangeBeat : lastNewsBeat + MORE_BEATS_PER_HOP * (hopsFromRoot - 1));
+  const waitedBeats =
+    beats - (ownRank < root ? lastChangeBeat : lastNewsBeat + MORE_BEATS_PER_HOP * (hopsFromRoot - 1));
   if (waitedBeats > BEATS_TO_TAKE_OVER) takeOver();
   if (!isRoot()) return;
   pulse = (pulse + 1) & 0xffff;
@@ -93,7 +94,8 @@ export function hear(stamp: usize, takesRepeat: bool): bool {
   const theirPulse = readU16(stamp + 8);
   const isStale = abandoned - ((theirRoot << 16) | theirPulse) < STALE_PULSES;
   const isOrphaned = !isRoot() && beats - lastNewsBeat > SILENT_BEATS_TO_ACCEPT_ANY + hopsFromRoot;
-  if (theirRoot === root ? i32(i16(theirPulse - pulse)) < i32(!takesRepeat) : theirRoot > root ? !isOrphaned : isStale) return false;
+  if (theirRoot === root ? i32(i16(theirPulse - pulse)) < i32(!takesRepeat) : theirRoot > root ? !isOrphaned : isStale)
+    return false;
   follow(theirRoot);
   pulse = theirPulse;
   return true;

@@ -39,7 +39,10 @@ export function start(handler: () => void, startsEarly: bool): void {
   nextAt = startsEarly ? intervalTicks >> 3 : intervalTicks;
   // Without slots to spread them, motes that boot together would all send at once.
   if (hal.config(Setting.PeriodSlots) === 0) nextAt = randomPartOf(intervalTicks);
-  else phaseTicks = randomPartOf(intervalTicks - i64(hal.config(Setting.PeriodSlots)) * i64(hal.config(Setting.SlotTicks)));
+  else
+    phaseTicks = randomPartOf(
+      intervalTicks - i64(hal.config(Setting.PeriodSlots)) * i64(hal.config(Setting.SlotTicks)),
+    );
   startTimer(timer, nextAt, onTimer);
 }
 

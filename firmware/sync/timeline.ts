@@ -63,7 +63,8 @@ export function wantsRepeat(): bool {
 export function addSample(local: LocalTicks, time: i64): void {
   if (isKnown() && local <= anchorLocal) return;
   // A leap is another clock, and not news of this one's rate. So is 15 ppm of an interval from a new root.
-  const leapTicks = election.root === sampledRoot ? min(toleranceTicks, 2 * networkClock.slackTicks) : interval.intervalTicks >> 16;
+  const leapTicks =
+    election.root === sampledRoot ? min(toleranceTicks, 2 * networkClock.slackTicks) : interval.intervalTicks >> 16;
   if ((hasRate() || election.root !== sampledRoot) && abs(time - timeAt(local)) > leapTicks) sampleCount = 0;
   const beats = SHORTEST_BASELINE_BEATS + BASELINE_BEATS_PER_HOP * interval.hopsFromRoot;
   if (!isKnown() || local - nextBaseLocal > i64(beats) * interval.intervalTicks) {
@@ -73,7 +74,8 @@ export function addSample(local: LocalTicks, time: i64): void {
     nextBaseTime = time;
   }
   const elapsed = local - baseLocal;
-  if (isKnown()) skewQ32 = clamp((clamp(time - baseTime - elapsed, 1 << 30) << 32) / elapsed, hal.config(Setting.MostSkewQ32));
+  if (isKnown())
+    skewQ32 = clamp((clamp(time - baseTime - elapsed, 1 << 30) << 32) / elapsed, hal.config(Setting.MostSkewQ32));
   sampleCount++;
   sampledRoot = election.root;
   anchorLocal = local;

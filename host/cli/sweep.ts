@@ -97,6 +97,8 @@ export function define(command: Command): void {
     );
     if (summary.points.length > MAX_PRINTED_POINTS)
       console.log(`and ${withCommas(summary.points.length - MAX_PRINTED_POINTS)} more`);
-    console.log(`\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html${loadNote(settings)}`);
+    console.log(
+      `\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html${loadNote(settings)}`,
+    );
   });
 }

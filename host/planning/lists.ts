@@ -21,7 +21,12 @@ export interface SurveyedNetwork {
 
 type Planner = ReturnType<typeof instantiate>;
 
-function planOn(module: WebAssembly.Module, settings: Int32Array, scheduler: Scheduler, survey: SurveyedNetwork): Planner {
+function planOn(
+  module: WebAssembly.Module,
+  settings: Int32Array,
+  scheduler: Scheduler,
+  survey: SurveyedNetwork,
+): Planner {
   const { quality, parent, wakeSlots, sinks, walks, isOverTheAir } = survey;
   const links: number[] = [];
   const isCrowded = wakeSlots.map((_, from) => {

@@ -6,7 +6,16 @@ import { checkWidth } from "../topology/read/header.js";
 import { unguarded } from "../topology/read/node-ids.js";
 import { numericCount, type Row, Table } from "../topology/read/table.js";
 
-const NOT_METRICS = ["", "seed", "version", "firmware_hash", "trace_hash", "lifetime_node", "worst_node", "starved_cause"];
+const NOT_METRICS = [
+  "",
+  "seed",
+  "version",
+  "firmware_hash",
+  "trace_hash",
+  "lifetime_node",
+  "worst_node",
+  "starved_cause",
+];
 /** So many of a lab's first metrics stand for all. */
 export const HEADLINE_COUNT = 4;
 const MISSING = /^(?:|nan?|n\/a|#n\/a|null|none|-)$/i;

@@ -2,10 +2,10 @@
 
 import { InputError } from "../kernel/errors.js";
 import { packetBytesOf } from "./apps/collect-image.js";
+import { guardSOf } from "./apps/slot-timing.js";
 import { Latencies } from "./metrics/latencies.js";
 import { type Row, rowOf } from "./row.js";
 import { isSteady } from "./traits.js";
-import { guardSOf } from "./apps/slot-timing.js";
 import type { World } from "./world.js";
 
 const TIME_BYTES = 8;

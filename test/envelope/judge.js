@@ -45,7 +45,9 @@ const PACKETS_TO_BE_SURE = 300;
 function lengthened({ settings, ...drawn }) {
   const { rounds, duration, interval } = settings;
   const longer =
-    rounds === undefined ? { duration: duration + PACKETS_TO_BE_SURE * interval } : { rounds: rounds + PACKETS_TO_BE_SURE };
+    rounds === undefined
+      ? { duration: duration + PACKETS_TO_BE_SURE * interval }
+      : { rounds: rounds + PACKETS_TO_BE_SURE };
   return { ...drawn, settings: { ...settings, ...longer }, isLengthened: true };
 }
 

@@ -29,7 +29,8 @@ export function hear(theirDoublings: u32): void {
 /** Returns the mean time to the next beat. */
 export function beat(): i64 {
   const elapsedTicks = max(now() - lastBeatAt, tickHz);
-  if (++steadyBeats > BEATS_TO_SETTLE && beaconsHeard * tickHz > MOST_BEACONS_PER_SECOND * elapsedTicks) slowTo(doublings + 1);
+  if (++steadyBeats > BEATS_TO_SETTLE && beaconsHeard * tickHz > MOST_BEACONS_PER_SECOND * elapsedTicks)
+    slowTo(doublings + 1);
   beaconsHeard = 0;
   lastBeatAt = now();
   return ((3 * tickHz) >> 2) << i64(doublings);

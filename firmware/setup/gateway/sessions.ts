@@ -86,10 +86,16 @@ function hasBeenQuiet(isComplete: bool): bool {
   if (isComplete) return quietBeats >= BEATS_WHEN_COMPLETE;
   // The longer motes have been asking, the longer they wait between requests.
   const spreadTicks = session.spreadTicks();
-  const patienceTicks = max(3 * spreadTicks, min(quietSince - firstRequestAt, i64(2 * session.MOST_SPREADS) * spreadTicks));
+  const patienceTicks = max(
+    3 * spreadTicks,
+    min(quietSince - firstRequestAt, i64(2 * session.MOST_SPREADS) * spreadTicks),
+  );
   // A mote's first session takes it longer than a later one takes the gateway.
   const awaitsNewcomers = session.startS !== 0 && missingCount() > 0;
-  return quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 + (awaitsNewcomers ? air.BEATS_TO_ESTIMATE : 0) && now() - quietSince > patienceTicks;
+  return (
+    quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 + (awaitsNewcomers ? air.BEATS_TO_ESTIMATE : 0) &&
+    now() - quietSince > patienceTicks
+  );
 }
 
 function onBeat(): void {

@@ -57,7 +57,8 @@ function check(given: Scenario): void {
   checkSyncInterval(scenario, syncIntervalS);
   checkWakeInterval(scenario);
   if (isSteady(scenario)) checkReadingCount(scenario, scenario.nodes ?? 0);
-  const runS = workingS(scenario, slotS) + (isAir ? longestSetupS({ ...scenario, events: [] }, scenario.nodes ?? 0) : 0);
+  const runS =
+    workingS(scenario, slotS) + (isAir ? longestSetupS({ ...scenario, events: [] }, scenario.nodes ?? 0) : 0);
   refuseIf(
     runS > LIMITS.runSeconds,
     `${isSteady(scenario) ? "duration + drain" : "rounds × deadline × slot"} is ${withCommas(runS / 86_400)} days, and the longest run is 104 days`,

@@ -40,7 +40,8 @@ function longestJourneySlots(scenario: Scenario, network: Network): number {
   for (const node of sources.toSorted((a, b) => routes.hops[a] - routes.hops[b])) {
     const parent = routes.parent[node];
     if (parent === NO_NODE) continue;
-    slotsOnward[node] = ((wakeSlots[parent] - wakeSlots[node] + period - leastWait) % period) + leastWait + slotsOnward[parent];
+    slotsOnward[node] =
+      ((wakeSlots[parent] - wakeSlots[node] + period - leastWait) % period) + leastWait + slotsOnward[parent];
     longest = Math.max(longest, wakeSlots[parent] + slotsOnward[parent]);
   }
   return longest;
@@ -90,7 +91,8 @@ async function withSteadyRound(scenario: Scenario, network: Network, resources: 
 function drainSOf(scenario: Scenario, { routes }: Network): number {
   const { mac, deadline, cycleSlots = deadline, slot } = scenario;
   const deepestHops = routes.hops.reduce((a, b) => Math.max(a, b));
-  if (mac === "slot") return (ROUNDS_TO_DRAIN * deadline + Math.floor(deepestHops / HOPS_PER_MISSED_SLOT) * cycleSlots) * slot;
+  if (mac === "slot")
+    return (ROUNDS_TO_DRAIN * deadline + Math.floor(deepestHops / HOPS_PER_MISSED_SLOT) * cycleSlots) * slot;
   const wakeS = wakesUnscheduled(scenario) ? (scenario.wake ?? 0) : 0;
   return Math.max(LEAST_DRAIN_S, WAKES_TO_DRAIN_PER_HOP * deepestHops * wakeS);
 }

@@ -16,7 +16,12 @@ const RETRIES_FOR_EVERY_PACKET = 30;
 const MOST_FTSP_HOPS = 25;
 
 /** When the root's first pulse has reached every mote. Until then a mote does not know its rate. */
-function firstPulseS(scenario: Scenario, network: Network, { trees, deepestHops }: SyncSetup, intervalS: number): number {
+function firstPulseS(
+  scenario: Scenario,
+  network: Network,
+  { trees, deepestHops }: SyncSetup,
+  intervalS: number,
+): number {
   const { sync, period, slot } = scenario;
   if (sync === "ftsp") return (deepestHops + 1) * intervalS;
   const wakeSlots = wakeSlotsOf(scenario, network);
@@ -24,7 +29,8 @@ function firstPulseS(scenario: Scenario, network: Network, { trees, deepestHops 
   for (const node of [...wakeSlots.keys()].sort((a, b) => trees.hops[a] - trees.hops[b])) {
     const parent = trees.parent[node];
     if (parent === NO_NODE) continue;
-    const waitSlots = trees.hops[node] === 1 ? period : ((wakeSlots[node] - wakeSlots[parent] + period - 1) % period) + 1;
+    const waitSlots =
+      trees.hops[node] === 1 ? period : ((wakeSlots[node] - wakeSlots[parent] + period - 1) % period) + 1;
     slotsFromRoot[node] = slotsFromRoot[parent] + waitSlots;
   }
   return intervalS / 8 + slot * slotsFromRoot.reduce((a, b) => Math.max(a, b));
@@ -53,7 +59,9 @@ export function withGuard(scenario: Scenario, network: Network): Scenario {
     guard_s: Math.max(guardSOf(scenario), Math.min(neededS, WIDEST_SHARE_OF_A_SLOT * slot)),
   });
   if (sync === "none")
-    return isSteady(scenario) || csma.retries >= RETRIES_FOR_EVERY_PACKET ? atLeast(guardWithoutSyncS(scenario)) : scenario;
+    return isSteady(scenario) || csma.retries >= RETRIES_FOR_EVERY_PACKET
+      ? atLeast(guardWithoutSyncS(scenario))
+      : scenario;
 
   // Readings can wait until their motes have found the time. Tasks have a deadline.
   const mustBeRightAtOnce = setup === "preloaded" && !isSteady(scenario);
@@ -64,5 +72,7 @@ export function withGuard(scenario: Scenario, network: Network): Scenario {
     throw new InputError(
       `sync ftsp multiplies its error at each hop, and cannot hold slots beyond ${MOST_FTSP_HOPS} hops. This network has ${clocks.deepestHops}: use sync pulse. To watch it fail, set guard_s`,
     );
-  return mustBeRightAtOnce ? atLeast(driftS(scenario, firstPulseS(scenario, network, clocks, timing.syncIntervalS))) : scenario;
+  return mustBeRightAtOnce
+    ? atLeast(driftS(scenario, firstPulseS(scenario, network, clocks, timing.syncIntervalS)))
+    : scenario;
 }

@@ -100,7 +100,9 @@ export async function preloaded(collection: Collection, planner: WebAssembly.Mod
   const neighbourSlots =
     scenario.mac === "slot"
       ? neighbourSlotTables(wakeSlots, paths, sync.trees)
-      : wakeSlots.map((slot, node) => [(slot << 16) | (syncParents.has(node) ? Listeners.Downstream : Listeners.Several)]);
+      : wakeSlots.map((slot, node) => [
+          (slot << 16) | (syncParents.has(node) ? Listeners.Downstream : Listeners.Several),
+        ]);
   const isAgreed = averagesClocks(scenario) || followsUtc(scenario);
   const timekeeperOf = (node: number): number => (scenario.sync === "none" ? node : root[node]);
   const time = isAgreed ? new AgreedTime(motes, root, scenario.clock.tick_hz) : new CrystalTime(motes, timekeeperOf);

@@ -65,7 +65,9 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
     ? slotTicks >> 1
     : isTdma || scenario.setup === "air"
       ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
-      : scenario.early_sleep ? backoffTicks : Math.max(backoffTicks, Math.min(BEACONS_PER_QUIET * longestTicks, slotTicks >> 3));
+      : scenario.early_sleep
+        ? backoffTicks
+        : Math.max(backoffTicks, Math.min(BEACONS_PER_QUIET * longestTicks, slotTicks >> 3));
   const cells = cellTicksOf(scenario);
   const neededTicks =
     2 * guardTicks +

@@ -33,7 +33,9 @@ export function precisionTicksOf({ clock }: Scenario): number {
 
 /** Of any crystal, at any time. */
 export function mostDriftPpmOf({ clock, motes }: Scenario): number {
-  return clock.wander_ppm + motes.reduce((most, mote) => Math.max(most, Math.abs(mote.drift_ppm ?? 0)), clock.drift_ppm);
+  return (
+    clock.wander_ppm + motes.reduce((most, mote) => Math.max(most, Math.abs(mote.drift_ppm ?? 0)), clock.drift_ppm)
+  );
 }
 
 /** Two crystals differ by up to twice their drift, and an estimate of that is not exact. */
@@ -96,7 +98,10 @@ export class SyncSetup {
     }
     // The deepest mote hears of a change up to an interval per hop late, and then jumps by a quarter of a guard.
     const rateStep = guardTicks / (4 * (this.deepestHops + 1) * syncIntervalS * clock.tick_hz);
-    config.set(Setting.RateStepQ32, guardTicks === 0 ? 2 ** 31 - 1 : Math.min(2 ** 31 - 1, Math.ceil(rateStep * 2 ** 32)));
+    config.set(
+      Setting.RateStepQ32,
+      guardTicks === 0 ? 2 ** 31 - 1 : Math.min(2 ** 31 - 1, Math.ceil(rateStep * 2 ** 32)),
+    );
     config.set(Setting.ToleranceTicks, Math.round(toleranceS * clock.tick_hz));
     config.set(Setting.ToleranceSkewQ32, skewQ32Between(clock.drift_ppm + clock.wander_ppm));
     config.set(Setting.MostSkewQ32, skewQ32Between(mostDriftPpmOf(this.scenario)));

@@ -48,7 +48,8 @@ function possibleNextHops({ quality, roles, sinks, sources }: Network): number[]
   for (const node of sources) for (const hearer of quality.hearersOf(node)) senders[hearer].push(node);
   const nextHops = roles.map((): number[] => []);
   const reached = [...sinks];
-  for (const node of reached) for (const sender of senders[node]) if (nextHops[sender].push(node) === 1) reached.push(sender);
+  for (const node of reached)
+    for (const sender of senders[node]) if (nextHops[sender].push(node) === 1) reached.push(sender);
   return nextHops;
 }
 

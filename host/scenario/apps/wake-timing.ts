@@ -118,8 +118,7 @@ function bestWakeS(scenario: Scenario, network: Network): number {
   // A packet waits half an interval. Under lpl, failed strobes and overhearing cost as much again.
   // Under a phase lock only those are left, and few of them.
   const intervalsPerPacket = scenario.mac !== "lpl" ? 0.5 : scenario.phase_lock ? 1 / 16 : 1;
-  const waitsPerS =
-    packetsPerS * mostSourcesServed(scenario, network) * intervalsPerPacket + beaconsPerS;
+  const waitsPerS = packetsPerS * mostSourcesServed(scenario, network) * intervalsPerPacket + beaconsPerS;
   const bestS = Math.max(
     Math.sqrt(durationsOf(scenario).wakeUpNs / NS_PER_SECOND / waitsPerS),
     scenario.mac === "ri" ? uncrowdedWakeS(scenario, network) : 0,

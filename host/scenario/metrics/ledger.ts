@@ -232,7 +232,11 @@ export class Ledger {
   private onPowerLoss(node: number): void {
     this.wasDown[node] = 1;
     const waiting = this.newest[node];
-    if (waiting?.frontier === node && !waiting.hasArrived && (this.offer.rounds?.ageS(waiting.number, node) ?? 1) <= 0) {
+    if (
+      waiting?.frontier === node &&
+      !waiting.hasArrived &&
+      (this.offer.rounds?.ageS(waiting.number, node) ?? 1) <= 0
+    ) {
       // Its round has not begun, so the mote may yet send it after a reboot.
       this.taken[node] = waiting.number;
       this.forget(waiting);
