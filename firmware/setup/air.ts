@@ -46,7 +46,7 @@ const STALE_BEATS_IN_SESSION: i32 = 16;
 // Epochs come ever less evenly down a long path, so each hop adds a beat. A parent that is heard gets time to mend its own route.
 const STALE_PERIODS: i32 = IS_STEADY ? 32 : 8;
 // A parent's beacons may keep meeting others' in one slot. A mote that stays awake hears its other ones.
-const PERIODS_TO_LISTEN: i32 = IS_STEADY ? 4 : 2;
+const PERIODS_TO_LISTEN: i32 = IS_STEADY ? 4 : 0;
 const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
 // A false alarm keeps every mote awake for a session, which is hours of a steady network's energy.
@@ -121,9 +121,7 @@ export function requestBeacons(slot: u32): void {
 function isStale(gracePeriods: i32 = 0): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
   if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
-  return (
-    tree.staleBeats >= STALE_PERIODS + gracePeriods + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH
-  );
+  return max(tree.staleBeats - i32(tree.hops) + 1 - STALE_PERIODS, tree.silentBeats - SILENT_PERIODS_TO_SEARCH) >= gracePeriods;
 }
 
 /** After any change of the session's state, the route or the clock. */

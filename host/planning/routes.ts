@@ -63,6 +63,10 @@ export class RouteForest {
     return joined;
   }
 
+  get deepestHops(): number {
+    return this.hops.reduce((a, b) => Math.max(a, b));
+  }
+
   /** From the node to its root. */
   pathFrom(source: number): number[] {
     const path = [source];

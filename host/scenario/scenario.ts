@@ -24,6 +24,7 @@ export type Scenario = Parsed & {
   readonly cycleSlots?: number;
   /** Over the air, the longest list that a mote should expect. */
   readonly listBytes?: number;
+  readonly deepestHops?: number;
 };
 
 /** Pairs of settings of which one would have to be ignored, leaving a result for another question. */

@@ -104,6 +104,35 @@ describe.each(["slot", "lpl", "ri"])("with 4 senders, %s", (mac) => {
   );
 });
 
+describe("lpl with a phase lock", () => {
+  const settings = {
+    topology: lineFile(2),
+    mac: "lpl",
+    phase_lock: true,
+    sinks_listen: false,
+    traffic: "poisson",
+    interval: 20,
+  };
+
+  test.each([0.5, 2])("needs a few strobes a packet, and waits no longer, at a wake of %s s", async (wake) => {
+    const row = await quietRun({ ...settings, wake, duration: 20_000, interval: 40 });
+    expect(row.yield).toBe(1);
+    expect(row.frames_sent / row.delivered).toBeLessThan(8);
+    expect(row.latency_mean_s).toBeLessThan(0.6 * wake);
+  });
+
+  test("finds the new phase of a neighbour that has rebooted", async () => {
+    const row = await quietRun({
+      ...settings,
+      wake: 1,
+      duration: 20_000,
+      events: [{ type: "reboot", node: 0, at: 1000 }],
+    });
+    expect(row.yield).toBe(1);
+    expect(row.frames_sent / row.delivered).toBeLessThan(8);
+  });
+});
+
 test.each(["lpl", "ri"])("%s refuses an interval shorter than one wake-up", (mac) =>
   expect(quietRun({ mac, wake: 0.003 })).rejects.toThrow(/wake 0.003 s is too short/),
 );

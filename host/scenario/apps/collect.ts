@@ -95,7 +95,7 @@ const BEATS_TO_REPAIR = 64;
 
 function recoveryOf(scenario: Scenario, { routes }: Network, { slotS, syncIntervalS }: SlotTiming): Recovery {
   // News takes up to a beat for each hop.
-  const hops = routes.hops.reduce((a, b) => Math.max(a, b));
+  const hops = routes.deepestHops;
   return {
     settleS: (BEATS_TO_SETTLE + hops) * syncIntervalS,
     repairWithinS: scenario.setup === "air" ? (BEATS_TO_REPAIR + 2 * hops) * syncIntervalS : undefined,

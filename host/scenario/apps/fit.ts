@@ -90,7 +90,7 @@ async function withSteadyRound(scenario: Scenario, network: Network, resources: 
 
 function drainSOf(scenario: Scenario, { routes }: Network): number {
   const { mac, deadline, cycleSlots = deadline, slot } = scenario;
-  const deepestHops = routes.hops.reduce((a, b) => Math.max(a, b));
+  const { deepestHops } = routes;
   if (mac === "slot")
     return (ROUNDS_TO_DRAIN * deadline + Math.floor(deepestHops / HOPS_PER_MISSED_SLOT) * cycleSlots) * slot;
   const wakeS = wakesUnscheduled(scenario) ? (scenario.wake ?? 0) : 0;
@@ -107,7 +107,7 @@ function listBytesOf(scenario: Scenario, { routes, roles, sources }: Network): n
 }
 
 export async function fitCollect(given: Scenario, network: Network, resources: Resources): Promise<Scenario> {
-  let scenario = withOwnScheduler(given);
+  let scenario: Scenario = { ...withOwnScheduler(given), deepestHops: network.routes.deepestHops };
   if (wakesUnscheduled(scenario)) scenario = withWake(scenario, network);
   if (isSteady(scenario)) {
     // Without sync, the guard depends on the run's length, and so on the round that it helps to decide.

@@ -7,7 +7,9 @@ import { precisionTicksOf } from "./sync-setup.js";
 
 // Where beacons carry the tree or cannot dodge the data, each half of the quiet time has room for so many.
 const BEACONS_PER_HALF = 5;
-// Otherwise they have room for so many, unless they can spread with the senders under early sleep.
+// Down a long path, two beacons in one slot are sure to come. They get room for so many, unless they can spread with
+// the senders under early sleep.
+const HOPS_OF_A_DEEP_NETWORK = 8;
 const BEACONS_PER_QUIET = 8;
 // Under early sleep, senders spread over this many frames' time.
 const FRAMES_OF_SPREAD = 16;
@@ -65,7 +67,7 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
     ? slotTicks >> 1
     : isTdma || scenario.setup === "air"
       ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
-      : scenario.early_sleep
+      : scenario.early_sleep || (scenario.deepestHops ?? 0) < HOPS_OF_A_DEEP_NETWORK
         ? backoffTicks
         : Math.max(backoffTicks, Math.min(BEACONS_PER_QUIET * longestTicks, slotTicks >> 3));
   const cells = cellTicksOf(scenario);

@@ -73,7 +73,7 @@ export class SyncSetup {
       this.rank[node] = rank;
       if (this.trees.root[node] === NO_NODE) this.trees.growFrom([node]);
     }
-    this.deepestHops = this.trees.hops.reduce((a, b) => Math.max(a, b));
+    this.deepestHops = this.trees.deepestHops;
   }
 
   isRoot(node: number): boolean {
