@@ -1,8 +1,10 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { InputError, quote, withCommas } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
+import { nameOfUnit } from "../kernel/units.js";
 import { KEYS, type KeySchema, KeyTable } from "../scenario/keys.js";
 import { describeBadValue } from "../scenario/parse.js";
+import { hasOtherUnit, isRange, valuesOfRange } from "../scenario/ranges.js";
 import type { Row } from "../scenario/row.js";
 import { resolveScenario } from "../scenario/scenario.js";
 import { coerce, mapPaths, nest, type Setting, type Settings, settingError, valueAt } from "../scenario/settings.js";
@@ -34,16 +36,32 @@ interface Axis {
 }
 
 function axisOf(key: string, schema: KeySchema, { value, origin }: Setting): Axis {
-  if (!Array.isArray(value) || schema.type === "array") return { key, values: [{ value, origin }] };
-  if (value.length === 0) throw settingError(origin, `${key} is an empty list`);
-  const values = value.map((item) => coerce(item, schema));
+  if (!(Array.isArray(value) || isRange(value, schema)) || schema.type === "array")
+    return { key, values: [{ value, origin }] };
+  const refuse = (complaint: string): Error => settingError(origin, `${key} ${complaint}`);
+  const values: unknown[] = [];
+  for (const item of Array.isArray(value) ? value : [value]) {
+    for (const one of isRange(item, schema) ? valuesOfRange(item, schema, refuse) : [coerce(item, schema)])
+      values.push(one);
+    if (values.length > LIMITS.sweepRuns)
+      throw refuse(`has more values than a sweep has runs: ${withCommas(LIMITS.sweepRuns)}`);
+  }
+  if (values.length === 0) throw refuse("is an empty list");
   const seen = new Set<unknown>();
   for (const item of values) {
-    if (seen.has(item))
-      throw settingError(origin, `${key} lists ${quote(item)} twice, which would count its runs double`);
+    if (seen.has(item)) throw refuse(`lists ${quote(item)} twice, which would count its runs double`);
     seen.add(item);
   }
   return { key, values: values.map((item) => ({ value: item, origin })) };
+}
+
+/** In 1,5,10min the last unit may be meant for all. */
+function warningsOfLoneUnit(key: string, { unit }: KeySchema, { value }: Setting): string[] {
+  const items = Array.isArray(value) ? value.map(String) : [];
+  const isLone = items.length > 1 && items.findIndex((item) => Number.isNaN(Number(item))) === items.length - 1;
+  return unit !== undefined && isLone && hasOtherUnit(items[items.length - 1], unit)
+    ? [`only the last value of ${key} has a unit, so the others are in ${nameOfUnit(unit)}`]
+    : [];
 }
 
 /** The deepest folder that holds all the files that an axis names. */
@@ -152,7 +170,10 @@ export class Experiment {
 
   /** Refuses a sweep with a point that cannot run, before any time is spent on it. Returns warnings. */
   check(): string[] {
-    return this.subject.check(this.settings, () => this.points());
+    return [
+      ...this.subject.check(this.settings, () => this.points()),
+      ...[...this.settings].flatMap(([key, setting]) => warningsOfLoneUnit(key, this.schemaOf(key), setting)),
+    ];
   }
 
   /** The settings that repeat this sweep, with every default that all its points share filled in. */

@@ -1,7 +1,18 @@
-import { type KeySchema, OWN_KEY, SCENARIO_JSON_SCHEMA } from "../scenario/keys.js";
+import { type KeySchema, OWN_KEY, SCENARIO_JSON_SCHEMA, wantsNumber } from "../scenario/keys.js";
 import { EXPERIMENT_KEYS } from "./experiment.js";
 
-const OWN_NOTES = ["flag", "isPath", "bundled", "otherwise", "usedBy", "takes"];
+const OWN_NOTES = ["flag", "isPath", "bundled", "otherwise", "usedBy", "takes", "unit"];
+const QUANTITY = String.raw`\s*[-+]?[\d.][^:]*`;
+const WITH_UNIT = { type: "string", pattern: `^${QUANTITY}$` };
+const RANGE = { type: "string", pattern: `^${QUANTITY}(:${QUANTITY}){1,2}$` };
+
+/** As `JSON.stringify` takes it: drops our notes, and lets a number with a unit be text. */
+function forEditors(name: string, value: KeySchema | undefined): unknown {
+  if (OWN_NOTES.includes(name)) return undefined;
+  if (value?.unit === undefined) return value;
+  const { unit: _, description, default: fallback, ...bare } = value;
+  return { description, default: fallback, anyOf: [bare, WITH_UNIT] };
+}
 
 function withLists(key: KeySchema): object {
   if (key.properties !== undefined) {
@@ -11,7 +22,8 @@ function withLists(key: KeySchema): object {
     };
   }
   if (key.type === "array") return key;
-  const { description, default: fallback, ...one } = key;
+  const { description, default: fallback, ...single } = key;
+  const one = wantsNumber(key) ? { anyOf: [single, RANGE] } : single;
   return {
     description,
     default: fallback,
@@ -19,7 +31,7 @@ function withLists(key: KeySchema): object {
   };
 }
 
-/** For editors: a scenario in which any value may be a list. A scenario file fits it too. */
+/** For editors: a scenario in which any value may be a list or a range. A scenario file fits it too. */
 export function experimentJsonSchema(): string {
   const { properties, ...rest } = withLists(SCENARIO_JSON_SCHEMA) as KeySchema;
   const schema = {
@@ -31,5 +43,5 @@ export function experimentJsonSchema(): string {
       seeds: EXPERIMENT_KEYS.get("seeds"),
     },
   };
-  return `${JSON.stringify(schema, (name, value) => (OWN_NOTES.includes(name) ? undefined : value), 2)}\n`;
+  return `${JSON.stringify(schema, forEditors, 2)}\n`;
 }

@@ -2,9 +2,13 @@ import * as z from "zod";
 import { LIMITS } from "../kernel/limits.js";
 import { channel, nodeId, nodeIds, noted, real } from "./schema-parts.js";
 
-const seconds = real(0, LIMITS.runSeconds);
-const speed = real(1e-6, 1000);
-const point = z.array(real(-1e9, 1e9)).min(2).max(3).meta({ takes: "[x, y] or [x, y, z]" });
+const seconds = real(0, LIMITS.runSeconds, "s");
+const speed = real(1e-6, 1000, "m/s");
+const point = z
+  .array(real(-1e9, 1e9, "m"))
+  .min(2)
+  .max(3)
+  .meta({ takes: "[x, y] or [x, y, z], in metres" });
 
 /** For each type: the fields that it needs, then those that it may have, beside `at`. */
 export const EVENT_FIELDS = {
@@ -34,18 +38,19 @@ export const eventSchema = z.strictObject({
   node: noted(nodeIds.optional(), "To whom"),
   from: noted(nodeId.optional(), "One end of the link"),
   to: noted(nodeId.optional(), "The other end"),
-  gain_db: noted(real(-300, 0).optional(), "The link's new gain"),
+  gain_db: noted(real(-300, 0, "dB").optional(), "The link's new gain"),
   one_way: noted(z.boolean().optional(), "Leave the way back as it is"),
-  dbm: noted(real(-130, 30).optional(), "The jammer's power: as received, or as sent if it has a position"),
+  dbm: noted(real(-130, 30, "dBm").optional(), "The jammer's power: as received, or as sent if it has a position"),
   position: noted(point.optional(), "Where the jammer stands, in metres"),
   channel: noted(channel.optional(), "The one channel that it jams"),
-  on_s: noted(real(0.001, LIMITS.runSeconds).optional(), "A pulsed jammer's time on"),
-  off_s: noted(real(0.001, LIMITS.runSeconds).optional(), "And its time off"),
+  on_s: noted(real(0.001, LIMITS.runSeconds, "s").optional(), "A pulsed jammer's time on"),
+  off_s: noted(real(0.001, LIMITS.runSeconds, "s").optional(), "And its time off"),
   waypoints: noted(z.array(point).min(1).optional(), "Where to go, in turn", {
-    takes: "a list of [x, y] or [x, y, z]",
+    takes: "a list of [x, y] or [x, y, z], in metres",
   }),
   speed: noted(z.union([speed, z.array(speed).length(2)]).optional(), "Metres a second", {
-    takes: "a number above 0, or [slowest, fastest]",
+    takes: "a number above 0, or [slowest, fastest], in metres a second",
+    unit: "m/s",
   }),
   pause_s: noted(seconds.optional(), "The rest at each waypoint"),
 });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { nameOfUnit } from "../kernel/units.js";
 import { scenarioSchema } from "./schema.js";
 import type { KeyNotes } from "./schema-parts.js";
 
@@ -59,6 +60,11 @@ export function typesOf(key: KeySchema): string[] {
   return key.anyOf?.flatMap(typesOf) ?? [key.type ?? []].flat();
 }
 
+export function wantsNumber(key: KeySchema): boolean {
+  const types = typesOf(key);
+  return types.includes("number") || (types.includes("integer") && !types.includes("string"));
+}
+
 /** What the entries of a key's list are, if it takes one. */
 export function itemsOf(key: KeySchema): KeySchema | undefined {
   return key.items ?? key.anyOf?.find((option) => option.items !== undefined)?.items;
@@ -78,9 +84,9 @@ export function describeValues(key: KeySchema): string {
   if (key.type === "object") return `an entry with ${Object.keys(key.properties ?? {}).join(", ")}`;
   if (key.type === "string") return "a file name";
   const kind = key.type === "integer" ? "a whole number" : "a number";
-  return key.maximum === Number.MAX_SAFE_INTEGER
-    ? `${kind} from ${key.minimum}`
-    : `${kind} from ${key.minimum} to ${key.maximum}`;
+  const upTo = key.maximum === Number.MAX_SAFE_INTEGER ? "" : ` to ${key.maximum}`;
+  const unit = key.unit === undefined || key.unit === "share" ? "" : `, in ${nameOfUnit(key.unit)}`;
+  return `${kind} from ${key.minimum}${upTo}${unit}`;
 }
 
 export function describeDefault(key: KeySchema): string | undefined {

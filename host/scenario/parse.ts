@@ -2,19 +2,26 @@
 
 import type * as z from "zod";
 import { quote, suggest } from "../kernel/errors.js";
+import { unitsLike } from "../kernel/units.js";
 import { choicesOf, describeValues, KEYS, type KeySchema } from "./keys.js";
+import { isRange } from "./ranges.js";
 import { coerce, nest, type Settings, settingError } from "./settings.js";
+
+function hintAbout(name: string, key: KeySchema, value: unknown): string {
+  const isList = Array.isArray(value) || (typeof value === "string" && value.includes(","));
+  if (KEYS.has(name) && key.type !== "array" && isList)
+    return name === "sink" ? ". For several, use sinks" : ". Only a sweep takes a list";
+  if (KEYS.has(name) && isRange(value, key)) return ". Only a sweep takes a range";
+  const units = key.unit === undefined || typeof value !== "string" ? [] : unitsLike(key.unit);
+  return units.some((unit) => unit !== key.unit) ? `. It may have a unit: ${units.join(", ")}` : "";
+}
 
 export function describeBadValue(name: string, key: KeySchema, value: unknown): string {
   const choices = choicesOf(key)?.map(String);
-  if (choices !== undefined && typeof value === "string")
+  if (choices !== undefined && typeof value === "string" && key.unit === undefined)
     return `unknown ${name} ${quote(value)}: ${suggest(value, choices)}`;
-  const isList =
-    KEYS.has(name) &&
-    key.type !== "array" &&
-    (Array.isArray(value) || (typeof value === "string" && value.includes(",")));
   const found = value === null || value === undefined || value === "" ? "has no value" : `is ${quote(value)}`;
-  return `${name} ${found}; it must be ${describeValues(key)}${isList ? (name === "sink" ? ". For several, use sinks" : ". Only a sweep takes a list") : ""}`;
+  return `${name} ${found}; it must be ${describeValues(key)}${hintAbout(name, key, value)}`;
 }
 
 export function parseSettings<Parsed>(

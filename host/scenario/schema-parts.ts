@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Unit } from "../kernel/units.js";
 
 /** What a key may say about itself, beside its type. */
 export interface KeyNotes {
@@ -15,6 +16,8 @@ export interface KeyNotes {
   readonly usedBy?: readonly string[];
   /** What it takes, where its type does not say that well. */
   readonly takes?: string;
+  /** That of a bare number. Text may give another unit of the same dimension. */
+  readonly unit?: Unit;
 }
 
 export function noted<Type extends z.ZodType>(
@@ -25,11 +28,14 @@ export function noted<Type extends z.ZodType>(
   return type.meta({ description, ...notes });
 }
 
-export const whole = (low: number, high: number): z.ZodNumber => z.int().min(low).max(high);
-export const real = (low: number, high: number): z.ZodNumber => z.number().min(low).max(high);
+const within = (type: z.ZodNumber, low: number, high: number, unit?: Unit): z.ZodNumber =>
+  unit === undefined ? type.min(low).max(high) : type.min(low).max(high).meta({ unit });
+
+export const whole = (low: number, high: number, unit?: Unit): z.ZodNumber => within(z.int(), low, high, unit);
+export const real = (low: number, high: number, unit?: Unit): z.ZodNumber => within(z.number(), low, high, unit);
 
 export const nodeId = z.union([z.string(), z.int()]).meta({ takes: "a node's id" });
 export const nodeIds = z.union([nodeId, z.array(nodeId).min(1)]).meta({ takes: "a node's id, or a list of them" });
 export const channel = whole(11, 26);
-export const powerDbm = whole(-40, 20);
-export const batteryMah = real(1e-9, 1e9);
+export const powerDbm = whole(-40, 20, "dBm");
+export const batteryMah = real(1e-9, 1e9, "mAh");

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { LIMITS } from "../kernel/limits.js";
+import { looksLikeQuantity } from "../kernel/units.js";
 import { HARDWARE_NAMES } from "../mote/hardware.js";
 import { RUNTIMES } from "../mote/processor.js";
 import { DEFAULT_TIME_LIMIT_S } from "../planning/optimal.js";
@@ -20,8 +21,10 @@ const SLOTS = { usedBy: ["mac slot", "tasks", "beacons"] };
 const SYNCED = { usedBy: ["mac slot", "beacons", "sync"] };
 
 const TIMED = { usedBy: ["processor time"] };
-const milliamps = real(0, 1000).optional();
+const milliamps = real(0, 1000, "mA").optional();
 const FROM_HARDWARE = { otherwise: "the hardware's" };
+
+const noiseFile = z.string().refine((text) => text !== "" && !looksLikeQuantity(text));
 
 const moteSchema = z.strictObject({
   node: noted(nodeIds, "Which motes"),
@@ -33,9 +36,9 @@ const moteSchema = z.strictObject({
   channel: noted(channel.optional(), "Their channel"),
   power: noted(powerDbm.optional(), "Their transmit power, in dBm"),
   battery: noted(batteryMah.optional(), "Their battery, in mAh"),
-  drift_ppm: noted(real(-1000, 1000).optional(), "Their crystals' drift"),
+  drift_ppm: noted(real(-1000, 1000, "ppm").optional(), "Their crystals' drift"),
   utc_error_s: noted(
-    real(0, 1).optional(),
+    real(0, 1, "s").optional(),
     "Gives them a UTC receiver with this standard deviation, for cristian and ntp",
   ),
 });
@@ -56,7 +59,7 @@ export const scenarioSchema = z.strictObject({
   }),
   packets: noted(whole(1, 1_000_000).default(100), "Data rate R: packets per task", { flag: "count", ...TASKS }),
   deadline: noted(
-    whole(1, LIMITS.deadlineSlots).default(100),
+    whole(1, LIMITS.deadlineSlots, "slots").default(100),
     "Deadline D, in slots; with steady traffic, the least length of a round",
     { flag: "slots", usedBy: ["tasks", "mac slot"] },
   ),
@@ -77,10 +80,17 @@ export const scenarioSchema = z.strictObject({
     flag: "ids",
     takes: "a list of ids",
   }),
-  area: noted(real(0.01, 1e7).optional(), "Side of a generated field, in metres", { flag: "metres", otherwise: "100" }),
-  spacing: noted(real(0.01, 1e5).optional(), "Instead of area: side = spacing × √nodes; on a grid or line, the step", {
+  area: noted(real(0.01, 1e7, "m").optional(), "Side of a generated field, in metres", {
     flag: "metres",
+    otherwise: "100",
   }),
+  spacing: noted(
+    real(0.01, 1e5, "m").optional(),
+    "Instead of area: side = spacing × √nodes; on a grid or line, the step",
+    {
+      flag: "metres",
+    },
+  ),
   layout: z
     .strictObject({
       shape: noted(z.enum(SHAPES).default("random"), "How generated nodes are placed"),
@@ -92,38 +102,44 @@ export const scenarioSchema = z.strictObject({
   links: z
     .strictObject({
       exponent: noted(real(1, 10).default(3), "Path-loss exponent n"),
-      reference_loss_db: noted(real(0, 200).default(55), "Path loss PL0 at the reference distance"),
-      reference_m: noted(real(0.001, 1000).default(1), "The reference distance; nearer nodes count as this far apart"),
-      shadowing_db: noted(real(0, 30).default(3), "Standard deviation of each pair's shadowing"),
+      reference_loss_db: noted(real(0, 200, "dB").default(55), "Path loss PL0 at the reference distance"),
+      reference_m: noted(
+        real(0.001, 1000, "m").default(1),
+        "The reference distance; nearer nodes count as this far apart",
+      ),
+      shadowing_db: noted(real(0, 30, "dB").default(3), "Standard deviation of each pair's shadowing"),
       floor_variance: noted(real(0, 100).default(0), "S11: variance of a node's noise floor, in dB²"),
       covariance: noted(real(-100, 100).default(0), "S12: covariance of its noise floor and output power"),
       power_variance: noted(real(0, 100).default(0), "S22: variance of its output power"),
-      range_m: noted(real(0.001, 1e9).optional(), "No links between nodes farther apart than this"),
-      cutoff_db: noted(real(0, 100).default(15), "Links this far under the receiver's noise floor are dropped"),
+      range_m: noted(real(0.001, 1e9, "m").optional(), "No links between nodes farther apart than this"),
+      cutoff_db: noted(real(0, 100, "dB").default(15), "Links this far under the receiver's noise floor are dropped"),
     })
     .prefault({}),
 
   radio: noted(z.enum(PROFILE_NAMES).default("tossim"), "Radio profile", { flag: "name" }),
   noise: noted(
-    z.union([real(-130, 0), z.string().min(1)]).optional(),
+    z.union([real(-130, 0), noiseFile]).optional(),
     "A constant in dBm, a trace file, or bursty for our own trace",
     {
       flag: "dBm|file",
       isPath: true,
       bundled: ["bursty"],
       otherwise: "the file's floors, or -105",
-      takes: "a number from -130 to 0, a file name, or bursty",
+      takes: "a number from -130 to 0, in dBm, a file name, or bursty",
+      unit: "dBm",
     },
   ),
   channel: noted(channel.optional(), "802.15.4 channel", { flag: "number", otherwise: "26, or a K7 trace's highest" }),
   power: noted(powerDbm.default(0), "Transmit power, in dBm", { flag: "dBm" }),
-  payload: noted(whole(7, 116).default(28), "Bytes of MAC payload, our network header included", { flag: "bytes" }),
+  payload: noted(whole(7, 116, "B").default(28), "Bytes of MAC payload, our network header included", {
+    flag: "bytes",
+  }),
   csma: z
     .strictObject({
       retries: noted(whole(0, 65_535).optional(), "Tries after the first, before a packet is dropped", {
         otherwise: "3; 30 for steady traffic; 0 for saturate",
       }),
-      cca_dbm: noted(whole(-130, 20).optional(), "The channel is clear below this", {
+      cca_dbm: noted(whole(-130, 20, "dBm").optional(), "The channel is clear below this", {
         otherwise: "-72; -75 for ieee802154",
       }),
     })
@@ -137,11 +153,11 @@ export const scenarioSchema = z.strictObject({
       ...COLLECT,
     },
   ),
-  interval: noted(real(0.001, LIMITS.runSeconds).default(60), "Mean seconds between one node's readings", {
+  interval: noted(real(0.001, LIMITS.runSeconds, "s").default(60), "Mean seconds between one node's readings", {
     flag: "seconds",
     ...STEADY,
   }),
-  drain: noted(real(0, LIMITS.runSeconds).optional(), "Seconds that the last readings get to arrive", {
+  drain: noted(real(0, LIMITS.runSeconds, "s").optional(), "Seconds that the last readings get to arrive", {
     flag: "seconds",
     otherwise: "3 rounds under mac slot, else at least 60",
     ...STEADY,
@@ -151,17 +167,21 @@ export const scenarioSchema = z.strictObject({
     ...TASKS,
   }),
   walk_hops: noted(whole(1, 100).default(4), "Length of a random walk", TASKS),
-  hop_limit: noted(whole(0, LIMITS.deadlineSlots).optional(), "P: the most slots that a relay may hold a task", {
-    otherwise: "the deadline",
-    ...SLOT_MAC,
-  }),
+  hop_limit: noted(
+    whole(0, LIMITS.deadlineSlots, "slots").optional(),
+    "P: the most slots that a relay may hold a task",
+    {
+      otherwise: "the deadline",
+      ...SLOT_MAC,
+    },
+  ),
   delivery_floor: noted(
-    real(0, 1).default(0.99),
+    real(0, 1, "share").default(0.99),
     "The chance of delivery that dsf must reach before it saves time",
     SLOT_MAC,
   ),
   solver_limit_s: noted(
-    real(0.01, 86_400).default(DEFAULT_TIME_LIMIT_S),
+    real(0.01, 86_400, "s").default(DEFAULT_TIME_LIMIT_S),
     "How long optimal may search for each plan",
     SLOT_MAC,
   ),
@@ -170,12 +190,12 @@ export const scenarioSchema = z.strictObject({
     ...COLLECT,
   }),
   mac: noted(z.enum(["slot", "csma", "lpl", "ri"]).default("slot"), "The MAC", { flag: "name", ...COLLECT }),
-  wake: noted(real(0.001, 1000).optional(), "Seconds between a receiver's wake-ups", {
+  wake: noted(real(0.001, 1000, "s").optional(), "Seconds between a receiver's wake-ups", {
     flag: "seconds",
     otherwise: "period × slot; the best for the load under lpl and ri",
     usedBy: ["mac slot", "mac lpl", "mac ri"],
   }),
-  wake_dbm: noted(whole(-130, 20).optional(), "A waking mote takes this much power for a frame", {
+  wake_dbm: noted(whole(-130, 20, "dBm").optional(), "A waking mote takes this much power for a frame", {
     otherwise: "just under the weakest usable frame",
     usedBy: ["mac lpl", "mac ri"],
   }),
@@ -188,17 +208,17 @@ export const scenarioSchema = z.strictObject({
     "Sinks, being on the mains, never sleep under lpl and ri, and never sleep early",
     { usedBy: ["mac slot", "mac lpl", "mac ri"] },
   ),
-  period: noted(whole(1, LIMITS.periodSlots).optional(), "Slots per period; a node listens in one", {
+  period: noted(whole(1, LIMITS.periodSlots, "slots").optional(), "Slots per period; a node listens in one", {
     flag: "slots",
     otherwise: "20; fewer for a short wake",
     ...SLOTS,
   }),
-  slot: noted(real(0.001, 2000).optional(), "Seconds per slot", {
+  slot: noted(real(0.001, 2000, "s").optional(), "Seconds per slot", {
     flag: "seconds",
     otherwise: "2, or wake / period",
     ...SLOTS,
   }),
-  guard_s: noted(real(0, 1000).optional(), "Senders keep this far from both ends of a slot", {
+  guard_s: noted(real(0, 1000, "s").optional(), "Senders keep this far from both ends of a slot", {
     otherwise: "a 4,000th of the period, or a 40,000th over the air; at least 0.01, at most a tenth of the slot",
     ...SLOT_MAC,
   }),
@@ -208,17 +228,17 @@ export const scenarioSchema = z.strictObject({
     { flag: "name", otherwise: "pulse; none for a preloaded MAC without slots", usedBy: ["collect", "sync"] },
   ),
   sync_interval_s: noted(
-    real(0.01, 86_400).default(30),
+    real(0.01, 86_400, "s").default(30),
     "Between sync pulses; under the duty cycle, rounded up to whole periods",
     SYNCED,
   ),
   sync_tolerance_s: noted(
-    real(1e-4, 100).default(0.1),
+    real(1e-4, 100, "s").default(0.1),
     "berkeley, ntp and average take a clock that is further off for faulty",
     SYNCED,
   ),
   sync_target_us: noted(
-    real(0.1, 1e9).default(1000),
+    real(0.1, 1e9, "us").default(1000),
     "Clocks have converged once all stay this close to the reference",
     { usedBy: ["sync"] },
   ),
@@ -241,14 +261,14 @@ export const scenarioSchema = z.strictObject({
     .prefault({}),
   clock: z
     .strictObject({
-      tick_hz: noted(z.literal([1_000_000, 32_768]).default(1_000_000), "The counter's rate"),
-      drift_ppm: noted(real(0, 1000).default(40), "Each crystal's drift is uniform within this, either way"),
-      wander_ppm: noted(real(0, 100).default(0), "How far the drift swings over time, as with temperature"),
-      wander_period_s: noted(real(1, 1e8).default(86_400), "The period of that swing"),
-      offset_s: noted(real(0, 100).default(0.01), "At boot each clock is off by up to this, either way", {
+      tick_hz: noted(z.literal([1_000_000, 32_768]).default(1_000_000), "The counter's rate", { unit: "Hz" }),
+      drift_ppm: noted(real(0, 1000, "ppm").default(40), "Each crystal's drift is uniform within this, either way"),
+      wander_ppm: noted(real(0, 100, "ppm").default(0), "How far the drift swings over time, as with temperature"),
+      wander_period_s: noted(real(1, 1e8, "s").default(86_400), "The period of that swing"),
+      offset_s: noted(real(0, 100, "s").default(0.01), "At boot each clock is off by up to this, either way", {
         usedBy: ["sync"],
       }),
-      jitter_us: noted(real(0, 1000).default(0.5), "Standard deviation of a received frame's timestamp"),
+      jitter_us: noted(real(0, 1000, "us").default(0.5), "Standard deviation of a received frame's timestamp"),
     })
     .prefault({}),
 
@@ -256,22 +276,22 @@ export const scenarioSchema = z.strictObject({
   battery: noted(batteryMah.default(2500), "Each battery, in mAh; sinks are on the mains", { flag: "mAh" }),
   energy: z
     .strictObject({
-      volts: noted(real(0.1, 100).optional(), "Supply voltage", FROM_HARDWARE),
+      volts: noted(real(0.1, 100, "V").optional(), "Supply voltage", FROM_HARDWARE),
       send_ma: noted(milliamps, "Radio sending, at any power", FROM_HARDWARE),
       listen_ma: noted(milliamps, "Radio listening", FROM_HARDWARE),
       idle_ma: noted(milliamps, "Radio waking up", FROM_HARDWARE),
       sleep_ma: noted(milliamps, "Radio asleep", FROM_HARDWARE),
       processor_idle_ma: noted(milliamps, "Processor, while the radio is awake", FROM_HARDWARE),
       processor_sleep_ma: noted(milliamps, "Processor, while the radio sleeps", FROM_HARDWARE),
-      processor_active_ma: noted(real(0, 1000).default(3.3), "Processor, on top, while it works", TIMED),
+      processor_active_ma: noted(real(0, 1000, "mA").default(3.3), "Processor, on top, while it works", TIMED),
     })
     .prefault({}),
 
   motes: noted(z.array(moteSchema).default([]), "Motes that differ from the rest"),
   events: noted(z.array(eventSchema).default([]), "Crashes, link changes, jammers and movement"),
-  move_step_s: noted(real(0.01, 1e6).default(1), "How often the links of moving nodes are worked out again"),
+  move_step_s: noted(real(0.01, 1e6, "s").default(1), "How often the links of moving nodes are worked out again"),
 
-  duration: noted(real(1e-6, LIMITS.runSeconds).optional(), "Simulated seconds, where there is no deadline", {
+  duration: noted(real(1e-6, LIMITS.runSeconds, "s").optional(), "Simulated seconds, where there is no deadline", {
     flag: "seconds",
     otherwise: "60; 14400 for sync; 3600 or 10 intervals for steady traffic",
     usedBy: ["beacon", "saturate", "sync", "steady traffic"],
@@ -301,5 +321,11 @@ export const scenarioSchema = z.strictObject({
   }),
 });
 
-/** A scenario as the user gives it: every key is optional. */
-export type ScenarioSettings = z.input<typeof scenarioSchema>;
+type OrWithUnit<Value> = Value extends number
+  ? Value | `${number}${string}`
+  : Value extends object
+    ? { [Key in keyof Value]: OrWithUnit<Value[Key]> }
+    : Value;
+
+/** A scenario as the user gives it: every key is optional, and a number may be text with a unit, such as "5min". */
+export type ScenarioSettings = OrWithUnit<z.input<typeof scenarioSchema>>;

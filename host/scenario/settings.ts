@@ -1,9 +1,9 @@
 // Settings as they come from flags, files and programs, brought to one spelling before they are checked.
 
 import { InputError, quote, suggest } from "../kernel/errors.js";
-import { readLoneNumber } from "../kernel/numbers.js";
+import { looksLikeQuantity, readQuantity } from "../kernel/units.js";
 import { OWN_NAME } from "../mote/image.js";
-import { choicesOf, itemsOf, KEYS, type KeySchema, OWN_PREFIX, typesOf } from "./keys.js";
+import { choicesOf, itemsOf, KEYS, type KeySchema, OWN_PREFIX, typesOf, wantsNumber } from "./keys.js";
 
 export interface Setting {
   readonly value: unknown;
@@ -104,8 +104,8 @@ export function coerce(value: unknown, key: KeySchema): unknown {
   if (typeof value !== "string") return value;
   const text = value.trim();
   if (types.includes("boolean")) return TRUTH.get(text.toLowerCase()) ?? value;
-  if (types.includes("number") || (types.includes("integer") && !types.includes("string"))) {
-    const number = readLoneNumber(text);
+  if (wantsNumber(key)) {
+    const number = readQuantity(text, key.unit);
     return Number.isNaN(number) ? value : number;
   }
   return findName(text, choicesOf(key)?.map(String) ?? []) ?? value;
@@ -122,5 +122,5 @@ export function mapPaths(value: unknown, key: KeySchema, rewrite: (path: string)
     );
   }
   const isPath = key.isPath && typeof value === "string" && value !== "" && !key.bundled?.includes(value);
-  return isPath && typeof coerce(value, key) === "string" ? rewrite(value) : value;
+  return isPath && !(wantsNumber(key) && looksLikeQuantity(value)) ? rewrite(value) : value;
 }
