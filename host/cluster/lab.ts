@@ -1,6 +1,7 @@
 // A lab puts a protocol on a cluster, gives it work, and watches that it keeps its promises.
 
 import type { TracePoint } from "../kernel/trace.js";
+import type { Unit } from "../kernel/units.js";
 import type { Cluster } from "./cluster.js";
 import type { FaultKind } from "./faults.js";
 
@@ -10,6 +11,7 @@ export interface LabSetting<Value> {
   readonly description: string;
   readonly range?: readonly [low: number, high: number];
   readonly choices?: readonly string[];
+  readonly unit?: Unit;
 }
 
 /** Each takes the default first. */
@@ -25,6 +27,11 @@ export const setting = {
     usual,
     range: [low, high],
     description,
+  }),
+  /** Users may write it with a unit of time, as in 5min. */
+  seconds: (usual: number, low: number, high: number, description: string): LabSetting<number> => ({
+    ...setting.real(usual, low, high, description),
+    unit: "s",
   }),
   choice: <const Choice extends string>(choices: readonly Choice[], description: string): LabSetting<Choice> => ({
     kind: "choice",

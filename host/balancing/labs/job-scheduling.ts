@@ -42,7 +42,7 @@ export const jobScheduling = defineLab({
     centres: setting.whole(200, 1, 1000, "Centres of each job"),
     jobs: setting.whole(12, 1, 200, "Jobs, from three users"),
     iterations: setting.whole(3, 1, 100, "Rounds of each job"),
-    arrival_s: setting.real(
+    arrival_s: setting.seconds(
       120,
       0,
       1e6,

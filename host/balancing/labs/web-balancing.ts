@@ -62,7 +62,7 @@ export const webBalancing = defineLab({
   settings: {
     policy: setting.choice(Object.keys(WEB_POLICIES) as (keyof typeof WEB_POLICIES)[], "The balancer's"),
     requests: setting.whole(25_000, 1, 5_000_000, "Requests, at random times"),
-    duration: setting.real(60, 1, 86_400, "Seconds in which they come. On a slow network all times stretch"),
+    duration: setting.seconds(60, 1, 86_400, "Seconds in which they come. On a slow network all times stretch"),
     clients: setting.whole(1500, 1, 1_000_000, "Client addresses"),
     hidden_load: setting.real(
       0,
@@ -70,7 +70,7 @@ export const webBalancing = defineLab({
       0.9,
       "The share of the last server's slots that other work takes, unknown to the balancer",
     ),
-    recovery_s: setting.real(3, 0, 1000, "How long a server stalls"),
+    recovery_s: setting.seconds(3, 0, 1000, "How long a server stalls"),
     front: setting.choice(
       ["balancer", "addresses"],
       "One balancer's address; or the servers' own, among which clients pick and fail over",

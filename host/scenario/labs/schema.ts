@@ -9,9 +9,9 @@ import { scenarioSchema } from "../schema.js";
 import { noted, real, whole } from "../schema-parts.js";
 import { findName } from "../settings.js";
 
-const seconds = real(0, LIMITS.runSeconds);
+const seconds = real(0, LIMITS.runSeconds, "s");
 const processId = whole(1, LIMITS.labProcesses);
-const chance = real(0, 0.9).default(0);
+const chance = real(0, 0.9, "share").default(0);
 const { shape: mote } = scenarioSchema;
 
 const faultSchema = z.strictObject({
@@ -37,24 +37,24 @@ const commonShape = {
   ),
   events: noted(z.array(faultSchema).max(LIMITS.labFaults).default([]), "Crashes and partitions at given times"),
   delay_s: noted(
-    real(1e-6, 1000).optional(),
+    real(1e-6, 1000, "s").optional(),
     "Time-outs take this for a message's longest delay. On lan a delay is from a third of it to all of it",
     { otherwise: "0.0015; on mesh, by its size" },
   ),
   loss: noted(chance, "The chance that a message is lost"),
   duplication: noted(chance, "That it comes twice"),
   reordering: noted(chance, "That it is held back"),
-  drift_ppm: noted(real(0, 10_000).default(100), "The most that a process's clock is fast or slow"),
-  disk_sync_s: noted(real(0, 10).default(0.005), "The time that a disk takes to make writes safe"),
+  drift_ppm: noted(real(0, 10_000, "ppm").default(100), "The most that a process's clock is fast or slow"),
+  disk_sync_s: noted(real(0, 10, "s").default(0.005), "The time that a disk takes to make writes safe"),
 };
 
 const meshShape = {
   mac: noted(z.enum(["ri", "lpl", "csma"]).default("ri"), "The MAC", { flag: "name" }),
-  wake: noted(real(0.001, 10).optional(), "Seconds between a receiver's wake-ups", {
+  wake: noted(real(0.001, 10, "s").optional(), "Seconds between a receiver's wake-ups", {
     otherwise: "0.125",
     flag: "seconds",
   }),
-  payload: noted(whole(28, 116).optional(), "Bytes of MAC payload. A longer message takes several frames", {
+  payload: noted(whole(28, 116, "B").optional(), "Bytes of MAC payload. A longer message takes several frames", {
     otherwise: "64",
     flag: "bytes",
   }),
@@ -92,10 +92,11 @@ function typeOf({
   description,
   range: [low, high] = [0, 0],
   choices = [],
+  unit,
 }: LabSetting<unknown>): z.ZodType {
   const types: Record<typeof kind, () => z.ZodType> = {
     whole: () => whole(low, high),
-    real: () => real(low, high),
+    real: () => real(low, high, unit),
     choice: () => z.enum(choices),
     flag: () => z.boolean(),
     text: () => z.string(),

@@ -24,9 +24,9 @@ export const lockService = defineLab({
     clients: setting.whole(10, 1, 40_000, "Clients"),
     shards: setting.whole(1, 1, 64, "Partitions of the namespace, each with its own replicas"),
     proxies: setting.whole(0, 0, 1000, "Proxies in front of each partition"),
-    duration: setting.real(300, 1, 86_400, "Seconds of work. On a slow network all times stretch with the leases"),
-    think: setting.real(2, 0.01, 1000, "Mean seconds between a client's calls"),
-    outage: setting.real(
+    duration: setting.seconds(300, 1, 86_400, "Seconds of work. On a slow network all times stretch with the leases"),
+    think: setting.seconds(2, 0.01, 1000, "Mean seconds between a client's calls"),
+    outage: setting.seconds(
       30,
       0.001,
       10_000,
