@@ -8,6 +8,7 @@ import { describeDefault, describeValues } from "../scenario/keys.js";
 import { LABS } from "../scenario/labs/bundled.js";
 import { type LabRow, Violation } from "../scenario/labs/run.js";
 import { COMMON_KEYS, MESH_KEYS } from "../scenario/labs/schema.js";
+import { seconds } from "./lists.js";
 import { printWarning } from "./output.js";
 import { addScenarioFlags, labFrom, settingsFrom } from "./scenario-flags.js";
 
@@ -61,7 +62,7 @@ export function define(command: Command): void {
     .option("--check <count>", "Run so many seeds, each with its own random faults", Number)
     .option("--jobs <count>", "Worker threads for --check (default: one per core)", Number)
     .option("--diagram <file>", "Draw the run as a space-time diagram (SVG)")
-    .option("--diagram-from <seconds>", "Where the diagram begins (default: 0)", Number)
+    .option("--diagram-from <seconds>", "Where the diagram begins (default: 0)", seconds)
     .option("--answer <file>", "Write the rows that a job works out here (CSV)")
     .option("--force", "Replace a file that is already there")
     .option("--nodes <count>", "Its processes or replicas");

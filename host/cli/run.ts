@@ -7,7 +7,7 @@ import type { Chip } from "../flash/tether.js";
 import { InputError, quote } from "../kernel/errors.js";
 import { runSummary } from "../report/run-summary.js";
 import { KEYS } from "../scenario/keys.js";
-import { repeated } from "./lists.js";
+import { repeated, seconds } from "./lists.js";
 import { type OutputFlags, printWarning } from "./output.js";
 import { addScenarioFlags, settingsFrom } from "./scenario-flags.js";
 
@@ -35,7 +35,7 @@ export function define(command: Command): void {
     .option("--pcap <file>", "Write every frame here, for Wireshark")
     .option("--serial <file>", "Write the motes' serial output here, for firmware log")
     .option("--tether <node=device>", "Run that mote on the QEMU board at that serial device; repeatable", repeated)
-    .option("--timeline-from <seconds>", "Where the report's radio timeline begins (default: 0)", Number)
+    .option("--timeline-from <seconds>", "Where the report's radio timeline begins (default: 0)", seconds)
     .option("--force", "Replace results that are already there");
   addScenarioFlags(command, KEYS);
   command.action(async (file: string | undefined, flags: Flags) => {

@@ -5,6 +5,7 @@ import { InputError } from "../kernel/errors.js";
 import { decodeText, errorIn } from "../kernel/text.js";
 import type { Scheduler } from "../planning/planner.js";
 import { checkProblem, type Problem } from "../planning/problem.js";
+import { seconds } from "./lists.js";
 
 async function readProblem(path: string): Promise<Problem> {
   const text = decodeText(await readInput(path), path);
@@ -33,7 +34,7 @@ export function define(command: Command): void {
   command
     .argument("<problem.json>", "The period, each node's active slot, and the tasks")
     .option("--scheduler <name>", TASK_SCHEDULERS.join(", "), "sat")
-    .option("--time-limit <seconds>", "For optimal (default: 60)", Number)
+    .option("--time-limit <seconds>", "For optimal (default: 60)", seconds)
     .option("--planner <file>", "For own: your planner module")
     .option("--json", "Print peakLoad and schedule as JSON")
     .action(

@@ -31,7 +31,10 @@ export function define(command: Command): void {
     .option("--shard <I/N>", "Make only part I of N; the same sweep without --shard merges them", shardOf)
     .option("--queue <url>", "Hand the runs to motesim workers, through Redis at redis://...");
   addScenarioFlags(command, EXPERIMENT_KEYS);
-  command.addHelpText("after", "\nAny flag or --set key takes a comma list, such as --nodes 30,50,100.");
+  command.addHelpText(
+    "after",
+    "\nAny flag or --set key takes a comma list, such as --nodes 30,50,100, or a range, such as --nodes 10:100:10.",
+  );
   command.action(async (path: string | undefined, flags: SweepOptions & { out: string; lab?: string }) => {
     const { file, lab } = await labFrom(path, flags);
     const keys = experimentKeysOf(await subjectFor(lab, flags.queue === undefined));
