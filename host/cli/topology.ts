@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { LocalResources } from "../experiment/local-resources.js";
-import { InputError } from "../kernel/errors.js";
+import { InputError, withCommas } from "../kernel/errors.js";
 import { drawMap } from "../report/map.js";
 import { mapDataOf } from "../report/map-data.js";
 import { NETWORK_WRITERS } from "../report/network-files.js";
@@ -32,13 +32,19 @@ const NETWORK_FLAGS = [
 async function networkFrom(topology: string | undefined, flags: Flags): Promise<Network> {
   const scenario = resolveScenario(await settingsFrom(undefined, { ...flags, topology }, KEYS, false));
   const network = await createNetwork(scenario, new LocalResources());
-  for (const warning of network.layout.warnings ?? []) printWarning(warning);
+  const { warnings = [], movement } = network.layout;
+  for (const warning of warnings) printWarning(warning);
+  if (movement !== undefined)
+    printWarning(`${withCommas(movement.tracks.size)} of the nodes will move; this is the network at time 0`);
   return network;
 }
 
 function write(network: Network, form: Form, flags: Flags): Promise<void> {
-  if (network.layout.trace !== undefined)
-    printWarning(`only the first measurements on channel ${network.channel} are written`);
+  const { trace } = network.layout;
+  if (trace !== undefined && form !== "positions")
+    printWarning(
+      `only the links on channel ${network.channel}${trace.updates.length > 0 ? " at time 0" : ""} are written`,
+    );
   if (form === "gains" && network.links.delivery.some((share) => share < 1)) {
     printWarning(
       "a gain file cannot say what share of frames a link lets through, so its links are better than these: --to links can",

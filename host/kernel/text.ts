@@ -14,6 +14,17 @@ export function errorIn(fileName: string, line: number | undefined, message: str
   return new InputError(`${fileName}${line === undefined ? "" : `:${line}`}: ${message}`);
 }
 
+export function parseJson(text: string, fileName: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    const position = /position (\d+)/.exec(message)?.[1];
+    const line = position === undefined ? undefined : text.slice(0, Number(position)).split(/\r\n?|\n/).length;
+    throw errorIn(fileName, line, `this is not valid JSON: ${printable(message.replace(/\s+/g, " "))}`);
+  }
+}
+
 /** XML allows no control characters, even escaped. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, "\ufffd");

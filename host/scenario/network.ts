@@ -6,10 +6,11 @@ import { ConstantNoise, type Noise } from "../radio/noise.js";
 import type { NoiseModel } from "../radio/noise-model.js";
 import { PROFILES } from "../radio/profiles.js";
 import { TraceNoise } from "../radio/trace-noise.js";
+import { logisticPropagation, unitDiskPropagation } from "../topology/cooja-propagation.js";
 import { generateLayout, isDrawnAtRandom } from "../topology/generate.js";
 import { LAST_CHANNEL, type Layout } from "../topology/layout.js";
 import { LinkList, type LinkTable } from "../topology/link-table.js";
-import { LogNormalShadowing, type Propagation, unitDiskPropagation } from "../topology/propagation.js";
+import { LogNormalShadowing, type Propagation } from "../topology/propagation.js";
 import { Terrain } from "../topology/terrain.js";
 import type { Resources } from "./resources.js";
 import { Directory, type Role, rolesOf } from "./roles.js";
@@ -53,7 +54,7 @@ export class Network {
     this.sinks = [...this.roles.keys()].filter((node) => this.roles[node].isSink);
     this.sources = [...this.roles.keys()].filter((node) => this.roles[node].takesPart && !this.roles[node].isSink);
 
-    const propagation = propagationOf(layout, scenario);
+    const propagation = propagationOf(layout, scenario, this.roles);
     this.noiseFloorDbm = Float64Array.from(layout.labels, (_, node) => {
       const ownDbm = layout.noiseFloorDbm?.[node] ?? Number.NaN;
       const baseDbm =
@@ -111,9 +112,11 @@ function channelOf({ trace }: Layout, scenario: Scenario): number {
   );
 }
 
-function propagationOf(layout: Layout, { links, seed }: Scenario): Propagation | undefined {
+function propagationOf(layout: Layout, { links, seed }: Scenario, roles: readonly Role[]): Propagation | undefined {
   if (layout.links !== undefined || layout.trace !== undefined) return undefined;
-  if (layout.unitDisk !== undefined) return unitDiskPropagation(layout.unitDisk);
+  const powersDbm = (): number[] => roles.map((role) => role.powerDbm);
+  if (layout.unitDisk !== undefined) return unitDiskPropagation(layout.unitDisk, powersDbm());
+  if (layout.logisticLoss !== undefined) return logisticPropagation(layout.logisticLoss, powersDbm());
   return new LogNormalShadowing({ ...links, ...layout.pathLoss }, layout.labels.length, seed);
 }
 

@@ -66,7 +66,7 @@ export const scenarioSchema = z.strictObject({
   buffer: noted(whole(0, 3000).default(100), "Relay buffer B, in packets", { flag: "packets", ...COLLECT }),
   seed: noted(whole(0, Number.MAX_SAFE_INTEGER).default(1), "Decides everything random", { flag: "number" }),
 
-  topology: noted(z.string().min(1).optional(), "A file of positions or links", {
+  topology: noted(z.string().min(1).optional(), "A file of positions, links or movement", {
     flag: "file",
     isPath: true,
     otherwise: "generated",
@@ -129,7 +129,10 @@ export const scenarioSchema = z.strictObject({
       unit: "dBm",
     },
   ),
-  channel: noted(channel.optional(), "802.15.4 channel", { flag: "number", otherwise: "26, or a K7 trace's highest" }),
+  channel: noted(channel.optional(), "802.15.4 channel", {
+    flag: "number",
+    otherwise: "26, or the highest that the topology file measures",
+  }),
   power: noted(powerDbm.default(0), "Transmit power, in dBm", { flag: "dBm" }),
   payload: noted(whole(7, 116, "B").default(28), "Bytes of MAC payload, our network header included", {
     flag: "bytes",

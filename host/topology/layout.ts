@@ -26,7 +26,10 @@ export interface Layout {
   /** The file's own model of links from positions, which replaces the scenario's. */
   readonly pathLoss?: PathLoss;
   readonly unitDisk?: UnitDisk;
-  /** In place of `links`, where they were measured over time. */
+  readonly logisticLoss?: LogisticLoss;
+  /** How nodes go on from `positions`. */
+  readonly movement?: Movement;
+  /** In place of `links`, where they were measured by channel or over time. */
   readonly trace?: LinkTrace;
   /** What the user should know of how the file was read. */
   readonly warnings?: readonly string[];
@@ -51,6 +54,36 @@ export interface UnitDisk {
   readonly sendSuccess: number;
   /** At the edge of the range. */
   readonly receiveSuccess: number;
+  /** Then `receiveSuccess` holds at any distance in range. */
+  readonly isLossConstant: boolean;
+}
+
+/** Cooja's medium of that name: log-distance strength, and delivery as a logistic curve of it. */
+export interface LogisticLoss {
+  readonly rangeM: number;
+  readonly sendSuccess: number;
+  /** The strength at the edge of the range. */
+  readonly edgeDbm: number;
+  /** The strength at which half of the frames arrive. */
+  readonly halfDbm: number;
+  readonly exponent: number;
+  /** Of the noise on each frame's strength. */
+  readonly sigmaDb: number;
+}
+
+/** Where a node is at each of some rising times. */
+export interface Track {
+  readonly timesS: readonly number[];
+  readonly positions: readonly Position[];
+}
+
+export interface Movement {
+  /** By address. A node that stands still has none. */
+  readonly tracks: ReadonlyMap<number, Track>;
+  /** Otherwise nodes go in straight lines from each position to the next. */
+  readonly jumps: boolean;
+  /** After this long, all tracks start over. */
+  readonly periodS?: number;
 }
 
 export interface LinkUpdate {
@@ -64,7 +97,7 @@ export interface LinkUpdate {
 }
 
 export interface LinkTrace {
-  /** By channel, each link as first measured. A channel that was never measured is missing. */
+  /** By channel, the links at time 0. A channel that was never measured is missing. */
   readonly firstLinks: ReadonlyMap<number, LinkList>;
   /** By rising time. */
   readonly updates: readonly LinkUpdate[];
@@ -72,6 +105,15 @@ export interface LinkTrace {
 
 export function distanceM(a: Position, b: Position): number {
   return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2);
+}
+
+/** That share of the way along a straight line. */
+export function between(from: Position, to: Position, share: number): Position {
+  return {
+    x: from.x + share * (to.x - from.x),
+    y: from.y + share * (to.y - from.y),
+    z: from.z + share * (to.z - from.z),
+  };
 }
 
 export function numberedLabels(count: number): string[] {

@@ -121,10 +121,21 @@ export class LinkList {
     }
   }
 
+  copy(): LinkList {
+    const { count, from, to, gainDb, delivery } = this;
+    const columns = { from: from.slice(), to: to.slice(), gainDb: gainDb.slice(), delivery: delivery.slice() };
+    return Object.assign(new LinkList(), { count, ...columns });
+  }
+
+  /** The links' indexes, by sender, then by receiver, then as they were added. */
+  orderByEnds(nodeCount: number): Int32Array {
+    return this.sortBy(this.from, this.sortBy(this.to, undefined, nodeCount), nodeCount);
+  }
+
   /** A repeated link overrides the earlier ones. Links weaker than their receiver's `minGainDb` are left out. */
   toTable(minGainDb: Float64Array): LinkTable {
     const nodeCount = minGainDb.length;
-    const order = this.sortBy(this.from, this.sortBy(this.to, undefined, nodeCount), nodeCount);
+    const order = this.orderByEnds(nodeCount);
     const start = new Int32Array(nodeCount + 1);
     let kept = 0;
     for (let rank = 0; rank < this.count; rank++) {

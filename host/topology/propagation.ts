@@ -1,5 +1,5 @@
 import { Random, RandomField } from "../kernel/random.js";
-import type { PathLoss, UnitDisk } from "./layout.js";
+import type { PathLoss } from "./layout.js";
 
 /** Turns distances into links. */
 export interface Propagation {
@@ -9,9 +9,10 @@ export interface Propagation {
   meanGainDb(distanceM: number): number;
   /** The same both ways, and for the whole run. */
   shadowingDb(a: number, b: number): number;
-  senderOffsetDb(node: number): number;
+  /** Minus infinity where that sender does not reach. */
+  senderOffsetDb(node: number, distanceM: number): number;
   floorOffsetDb(node: number): number;
-  delivery(distanceM: number): number;
+  delivery(distanceM: number, sender: number): number;
 }
 
 // Past this margin, the few pairs that shadowing would lift over the cut-off only just clear it.
@@ -73,19 +74,5 @@ export class LogNormalShadowing implements Propagation {
   }
 }
 
-// Far above noise and the CCA threshold, and the same for all, so that every overlap is a collision.
-const DISK_GAIN_DB = -60;
-
-/** Frames arrive within the range, and get in the way within the interference range. */
-export function unitDiskPropagation({ rangeM, interferenceM, sendSuccess, receiveSuccess }: UnitDisk): Propagation {
-  const reachM = Math.max(rangeM, interferenceM);
-  return {
-    reachM: () => reachM,
-    meanGainDb: (distanceM) => (distanceM <= reachM ? DISK_GAIN_DB : Number.NEGATIVE_INFINITY),
-    shadowingDb: () => 0,
-    senderOffsetDb: () => 0,
-    floorOffsetDb: () => 0,
-    delivery: (distanceM) =>
-      distanceM > rangeM ? 0 : sendSuccess * (1 - (distanceM / rangeM) ** 2 * (1 - receiveSuccess)),
-  };
-}
+/** Far above noise and the CCA threshold. Where all links have it, every overlap is a collision. */
+export const CLEAR_GAIN_DB = -60;

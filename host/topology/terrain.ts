@@ -58,10 +58,10 @@ export class Terrain {
     const { model, minGainDb } = this;
     this.neighbourhood.forEachNear(node, fromAddress, (other, distanceM) => {
       const pairDb = model.meanGainDb(distanceM) + model.shadowingDb(node, other);
-      const outDb = pairDb + model.senderOffsetDb(node);
-      const inDb = pairDb + model.senderOffsetDb(other);
-      if (outDb >= minGainDb[other]) visit(node, other, outDb, model.delivery(distanceM));
-      if (inDb >= minGainDb[node]) visit(other, node, inDb, model.delivery(distanceM));
+      const outDb = pairDb + model.senderOffsetDb(node, distanceM);
+      const inDb = pairDb + model.senderOffsetDb(other, distanceM);
+      if (outDb >= minGainDb[other]) visit(node, other, outDb, model.delivery(distanceM, node));
+      if (inDb >= minGainDb[node]) visit(other, node, inDb, model.delivery(distanceM, other));
     });
   }
 }

@@ -1,5 +1,5 @@
 import { type Kernel, NS_PER_SECOND } from "../../kernel/kernel.js";
-import { distanceM, type Position } from "../../topology/layout.js";
+import { between, distanceM, type Position } from "../../topology/layout.js";
 import type { Terrain } from "../../topology/terrain.js";
 import type { LinkControl } from "./link-control.js";
 
@@ -11,11 +11,18 @@ export interface Leg {
   readonly pauseS: number;
 }
 
+/** Where a node is as time goes on. */
+export interface Course {
+  readonly isOver: boolean;
+  /** Times never go back. */
+  positionAt(nowS: number): Position;
+}
+
 // On a field with no extent, legs take no time at all.
 const MAX_LEGS_PER_STEP = 10_000;
 
 /** One node's way along its legs, in straight lines. */
-class Journey {
+class Journey implements Course {
   isOver = false;
   private leg: Leg;
   private departureS: number;
@@ -32,7 +39,6 @@ class Journey {
     this.arrivalS = startS;
   }
 
-  /** Times never go back. */
   positionAt(nowS: number): Position {
     const timeS = Math.min(nowS, this.stopS);
     for (
@@ -50,12 +56,7 @@ class Journey {
     this.isOver ||= nowS >= this.stopS;
     const { from, leg } = this;
     if (timeS >= this.arrivalS) return leg.to;
-    const share = (timeS - this.departureS) / (this.arrivalS - this.departureS);
-    return {
-      x: from.x + share * (leg.to.x - from.x),
-      y: from.y + share * (leg.to.y - from.y),
-      z: from.z + share * (leg.to.z - from.z),
-    };
+    return between(from, leg.to, (timeS - this.departureS) / (this.arrivalS - this.departureS));
   }
 }
 
@@ -63,7 +64,7 @@ class Journey {
 export class Mobility {
   /** Called after each step in which somebody moved. */
   readonly afterMoves = new Set<() => void>();
-  private readonly journeys = new Map<number, Journey>();
+  private readonly journeys = new Map<number, Course>();
   private isStepping = false;
 
   constructor(
@@ -73,19 +74,19 @@ export class Mobility {
     private readonly stepNs: number,
   ) {}
 
-  /** Ends the nodes' earlier journeys. */
   send(
     nodes: readonly number[],
     legsOf: (node: number) => Iterator<Leg>,
     stopS: number = Number.POSITIVE_INFINITY,
   ): void {
+    const nowS = this.kernel.nowNs / NS_PER_SECOND;
+    this.follow(nodes, (node, from) => new Journey(from, legsOf(node), nowS, stopS));
+  }
+
+  /** Ends the nodes' earlier journeys. */
+  follow(nodes: readonly number[], courseOf: (node: number, from: Position) => Course): void {
     this.advance(nodes);
-    for (const node of nodes) {
-      this.journeys.set(
-        node,
-        new Journey(this.terrain.positions[node], legsOf(node), this.kernel.nowNs / NS_PER_SECOND, stopS),
-      );
-    }
+    for (const node of nodes) this.journeys.set(node, courseOf(node, this.terrain.positions[node]));
     this.advance(nodes);
     this.keepStepping();
   }

@@ -1,15 +1,24 @@
-// Puts a scenario's timed events, and a K7 trace's updates, on the kernel.
+// Puts a scenario's timed events, and a topology file's link updates and movement, on the kernel.
 
 import { InputError } from "../../kernel/errors.js";
 import { type Kernel, secondsToNs } from "../../kernel/kernel.js";
 import { Random } from "../../kernel/random.js";
-import { distanceM, FIRST_CHANNEL, LAST_CHANNEL, type LinkUpdate, type Position } from "../../topology/layout.js";
+import {
+  distanceM,
+  FIRST_CHANNEL,
+  LAST_CHANNEL,
+  type LinkUpdate,
+  type Movement,
+  type Position,
+  type Track,
+} from "../../topology/layout.js";
 import type { Terrain } from "../../topology/terrain.js";
 import type { TimedEvent } from "../event-schema.js";
 import type { World } from "../world.js";
 import { Jammer } from "./jammer.js";
 import type { LinkControl } from "./link-control.js";
 import { type Leg, Mobility } from "./mobility.js";
+import { TrackFollower } from "./track-follower.js";
 
 const ALL_CHANNELS = Array.from({ length: LAST_CHANNEL - FIRST_CHANNEL + 1 }, (_, index) => FIRST_CHANNEL + index);
 
@@ -36,6 +45,16 @@ class Timeline implements Record<TimedEvent["type"], (event: TimedEvent, place: 
   constructor(private readonly world: World) {
     const { kernel, network, links, scenario } = world;
     this.mobility = network.terrain && new Mobility(kernel, network.terrain, links, secondsToNs(scenario.move_step_s));
+  }
+
+  followTracks(movement: Movement): void {
+    const { tracks } = movement;
+    this.at(0, () =>
+      this.mobility?.follow(
+        [...tracks.keys()],
+        (node, from) => new TrackFollower(tracks.get(node) as Track, movement, from),
+      ),
+    );
   }
 
   crash(event: TimedEvent, place: string): void {
@@ -158,5 +177,7 @@ class Timeline implements Record<TimedEvent["type"], (event: TimedEvent, place: 
 export function scheduleEvents(world: World): void {
   replay(world.kernel, world.links, world.network.layout.trace?.updates ?? [], 0);
   const timeline = new Timeline(world);
+  const { movement } = world.network.layout;
+  if (movement !== undefined) timeline.followTracks(movement);
   for (const [index, event] of world.scenario.events.entries()) timeline[event.type](event, `events[${index}]`);
 }

@@ -1,65 +1,122 @@
-// Tells positions from links in a table that has no keywords.
+// Hands a table that has no keywords to the reader of its columns.
 
-import { LIMITS } from "../../kernel/limits.js";
+import { quote } from "../../kernel/errors.js";
 import { looksNumeric, readLoneNumber } from "../../kernel/numbers.js";
 import type { Layout } from "../layout.js";
-import { findHeader, firstBareRow, hasColumns } from "./header.js";
-import { idKey, isWholeNumber } from "./node-ids.js";
+import { type BareFormat, formatOfBareRows } from "./bare-reading.js";
+import { type BareStart, findBareStart } from "./bare-rows.js";
+import {
+  assumedHeader,
+  type ColumnName,
+  findHeader,
+  type Header,
+  hasColumns,
+  headerOf,
+  namesPlaces,
+} from "./header.js";
 import { readPositions } from "./positions.js";
 import type { Source } from "./source.js";
-import type { Row, Table } from "./table.js";
-import { readTriples } from "./triples.js";
+import { readSurvey } from "./survey.js";
+import { numericCount, type Row } from "./table.js";
 
-type Reading = "positions" | "triples";
-
-/** Positions name each node once; links name a second node and have a negative gain. */
-function readingOfBareRows(table: Table, first: Row): Reading {
-  const seenIds = new Set<string>();
-  let [rowCount, linkLikeCount, idsRepeat, hasNamedTarget] = [0, 0, false, false];
-  table.forEachRow(first.line, ({ cells }) => {
-    const [id, second = "", third = ""] = cells;
-    const isTarget = isWholeNumber(second) || !looksNumeric(second);
-    const isLinkLike = cells.length === 3 && isTarget && (/^[-−–]/.test(third) || readLoneNumber(third) === 0);
-    rowCount++;
-    if (isLinkLike) linkLikeCount++;
-    hasNamedTarget ||= isLinkLike && second !== "" && !looksNumeric(second);
-    idsRepeat ||= seenIds.has(idKey(id));
-    seenIds.add(idKey(id));
-    return idsRepeat ? rowCount < table.sample.length : rowCount <= LIMITS.nodes;
-  });
-  const anyGain = table.sample.some((row) => row.line >= first.line && /^[-−–]/.test(row.cells[2] ?? ""));
-  // Either reader refuses that many ids.
-  if (rowCount > LIMITS.nodes && !idsRepeat) return "positions";
-  if (idsRepeat || hasNamedTarget) return anyGain && linkLikeCount * 2 > rowCount ? "triples" : "positions";
-  if (linkLikeCount < rowCount || !anyGain) return "positions";
-  throw table.error(
-    undefined,
-    "its three columns fit both links (src dst dB) and positions (id x y): say which with --format triples or --format positions",
-  );
-}
+/** By format, its columns in a table of each width that it may have. */
+const BARE_COLUMNS: Record<BareFormat, readonly (readonly ColumnName[])[]> = {
+  positions: [
+    ["x", "y"],
+    ["id", "x", "y"],
+    ["id", "x", "y", "z"],
+  ],
+  xyz: [["x", "y", "z"]],
+  triples: [["from", "to", "gain"]],
+  edges: [
+    ["from", "to"],
+    ["from", "to", "delivery"],
+  ],
+  mobility: [["id", "time", "x", "y"]],
+};
 
 export const recognises = (): boolean => true;
 
-export function read({ table, format: asked }: Source): Layout {
-  const header = findHeader(table);
-  if (header !== undefined) {
-    if (asked !== "triples" && hasColumns(header, "x", "y")) return readPositions(table, header.row, header);
-    if (asked !== "positions" && hasColumns(header, "from", "to"))
-      return readTriples(table, header.row.line + 1, header);
-    if (header.columns.latitude === undefined) throw table.error(header.row, `these are not the columns of ${asked}`);
-    throw table.error(header.row, "positions are in degrees: project them to metres, in columns x and y");
+function holdsLinks(source: Source, header: Header): boolean {
+  const { format } = source;
+  const [hasLinks, hasPlaces] = [hasColumns(header, "from", "to"), namesPlaces(header)];
+  if (format !== undefined) {
+    const wantsLinks = format === "triples" || format === "edges";
+    if (wantsLinks ? hasLinks : hasPlaces) return wantsLinks;
+    throw source.error(header.row.line, `these are not the columns of ${format}`);
   }
-  const first = firstBareRow(table, (cells) => cells.length >= 2 && looksNumeric(cells[cells.length - 1]));
-  if (first === undefined) {
-    const isOneColumn = table.sample.some((row) => row.cells.length === 1 && looksNumeric(row.cells[0]));
+  if (!hasLinks || !hasPlaces || hasColumns(header, "id")) return !hasPlaces;
+  throw source.error(
+    header.row.line,
+    "its columns fit both links and positions: say which with --format triples or --format positions",
+  );
+}
+
+/** Words right above the rows, one for each column, are a header that we do not know. */
+function checkWordsAbove(source: Source, first: Row, order: readonly ColumnName[]): void {
+  const above = source.table.sample.findLast((row) => row.line < first.line);
+  if (source.format !== undefined || above?.cells.length !== order.length || numericCount(above.cells) > 0) return;
+  const roleOf = (name: string): string => (["id", "from", "to"].includes(name) ? "id" : name.replace("rssi", "gain"));
+  const isAtOdds = Object.entries(headerOf(source.table, above).columns).some(
+    ([name, column]) => column !== undefined && roleOf(name) !== "id" && roleOf(name) !== roleOf(order[column]),
+  );
+  const complaint = `the header ${quote(above.cells.join(" "))} names no positions or links`;
+  if (isAtOdds) throw source.error(above.line, `${complaint}: name columns x and y, lat and lon, or src and dst`);
+  source.warn(`${complaint}, so its columns are read as ${order.join(" ")}`);
+}
+
+function bareStartOf({ table }: Source): BareStart {
+  const start = findBareStart(table);
+  if (start !== undefined && start.width > 4)
     throw table.error(
-      undefined,
-      isOneColumn
-        ? "one number per line is a noise trace: give it to --noise"
-        : "it holds no positions or links; docs/files.md lists the formats",
+      start.first,
+      `rows have up to ${start.width} values: add a header that names the columns, such as id, x and y`,
     );
-  }
-  return (asked ?? readingOfBareRows(table, first)) === "triples"
-    ? readTriples(table, first.line)
-    : readPositions(table, first);
+  if (start !== undefined) return start;
+  const isOneColumn = table.sample.some((row) => row.cells.length === 1 && looksNumeric(row.cells[0]));
+  throw table.error(
+    undefined,
+    isOneColumn
+      ? "one number per line is a noise trace: give it to --noise"
+      : "it holds no positions or links; docs/files.md lists the formats",
+  );
+}
+
+/** The columns of a table without a header, under that format. */
+export function bareHeaderOf(source: Source, format: BareFormat, { first, width } = bareStartOf(source)): Header {
+  const orders = BARE_COLUMNS[format];
+  const order = orders.find(({ length }) => length >= width) ?? orders[orders.length - 1];
+  checkWordsAbove(source, first, order);
+  return assumedHeader(first, order);
+}
+
+/** A count that is neither may be a row that has lost its other values. */
+function checkCounts({ table }: Source, counts: Row, first: Row, nodeCount: number): void {
+  let rowCount = 0;
+  table.forEachRow(first.line, () => ++rowCount);
+  const [stated, statedRows] = counts.cells.map(readLoneNumber);
+  if (
+    statedRows === undefined
+      ? stated === nodeCount || stated === rowCount
+      : stated === nodeCount && statedRows === rowCount
+  )
+    return;
+  throw table.error(
+    counts,
+    `${quote(counts.cells.join(" "))} is neither a whole row nor a count of the ${nodeCount} nodes and ${rowCount} rows below it`,
+  );
+}
+
+export async function read(source: Source): Promise<Layout> {
+  const named = findHeader(source.table);
+  if (named !== undefined) return (holdsLinks(source, named) ? readSurvey : readPositions)(source, named);
+  const start = bareStartOf(source);
+  const header = bareHeaderOf(
+    source,
+    (source.format as BareFormat | undefined) ?? formatOfBareRows(source, start),
+    start,
+  );
+  const layout = await (hasColumns(header, "from") ? readSurvey : readPositions)(source, header);
+  if (start.counts !== undefined) checkCounts(source, start.counts, start.first, layout.labels.length);
+  return layout;
 }

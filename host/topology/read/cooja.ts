@@ -1,107 +1,99 @@
-// Cooja's .csc files: the motes' positions and the unit-disk ranges. Nothing else in them is looked at, let alone run.
+// Cooja's .csc files: the motes, the radio medium and the Mobility plugin. Nothing in them is ever run.
 
-import sax from "sax";
-import { quote } from "../../kernel/errors.js";
-import { LIMITS } from "../../kernel/limits.js";
-import { readLoneNumber } from "../../kernel/numbers.js";
-import { errorIn } from "../../kernel/text.js";
-import type { Layout, Position, UnitDisk } from "../layout.js";
+import { InputError, quote, withCommas } from "../../kernel/errors.js";
+import type { Layout, Position } from "../layout.js";
+import { bareHeaderOf } from "./columns.js";
+import { classOf, readMedium } from "./cooja-media.js";
+import { Values } from "./cooja-values.js";
+import { findHeader, hasColumns } from "./header.js";
+import { lastTimeS, movingLayout } from "./moves.js";
 import { NodeIds } from "./node-ids.js";
-import type { Source } from "./source.js";
+import { FARTHEST_M, readMoves } from "./positions.js";
+import { Source } from "./source.js";
+import { childrenOf, descendantsOf, type Element, looksLikeXml, readXml } from "./xml.js";
 
-const MOTE_PATH = /^simconf\/simulation\/(?:motetype\/)?mote$/;
-const MEDIUM_PATH = "simconf/simulation/radiomedium";
+// What a script calls to change the network, as opposed to watching it.
+const CHANGES_NETWORK = /\b(?:setCoordinates|removeMote|addMote|getRadioMedium)\b/;
 
-/** The values inside a `<mote>` or the `<radiomedium>`, by name. */
-class Values extends Map<string, string> {
-  constructor(
-    private readonly fileName: string,
-    readonly line: number,
-  ) {
-    super();
-  }
+export const recognises = looksLikeXml;
 
-  number(name: string, low: number, high: number, fallback?: number): number {
-    const text = this.get(name);
-    const value = text === undefined ? (fallback ?? Number.NaN) : readLoneNumber(text.trim());
-    if (value >= low && value <= high) return value;
-    throw errorIn(
-      this.fileName,
-      this.line,
-      `${name} is ${text === undefined ? "missing" : quote(text)}; it must be a number from ${low} to ${high}`,
+/** Cooja's own folders mean nothing here, so a file in one of them is looked for beside the simulation. */
+async function openMoves(source: Source, { text, line }: Element): Promise<Source> {
+  const path = text.replaceAll("\\", "/").replace(/^\[CONFIG_DIR\]\/?/, "");
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  const open = (candidate: string): Promise<Source | InputError> =>
+    source
+      .beside(candidate, "mobility")
+      .catch((error) => (error instanceof InputError ? error : Promise.reject(error)));
+  const named = await open(path);
+  if (named instanceof Source) return named;
+  const beside = await open(name);
+  if (!(beside instanceof Source))
+    throw source.error(line, `its Mobility plugin needs ${quote(name)} beside it: ${named.message}`);
+  source.warn(`its Mobility plugin names ${quote(text)}, for which ${beside.fileName} is read`);
+  return beside;
+}
+
+/** The plugin's file counts motes in the order of the simulation, from 0, whatever their ids. */
+async function readMovement(
+  source: Source,
+  file: Element,
+  positions: readonly Position[],
+  addressOf: Uint16Array,
+): Promise<Partial<Layout>> {
+  const moves = await openMoves(source, file);
+  const header = findHeader(moves.table) ?? bareHeaderOf(moves, "mobility");
+  if (!hasColumns(header, "id", "time", "x", "y"))
+    throw moves.error(header.row.line, "the Mobility plugin needs the columns node, time, x and y");
+  const all = readMoves(moves, header);
+  const known = all.filter(({ node }) => addressOf[node] !== undefined);
+  if (known.length < all.length)
+    moves.warn(
+      `${withCommas(all.length - known.length)} of its rows are left out, as in Cooja: they are for no mote from 0 to ${positions.length - 1}`,
     );
-  }
+  const placed = known.map(({ node, timeS, position: { x, y } }) => ({
+    node: addressOf[node],
+    timeS,
+    position: { x, y, z: positions[addressOf[node]].z },
+  }));
+  return movingLayout(moves, placed, positions, lastTimeS(all));
 }
 
-export function recognises({ text }: Source): boolean {
-  return /^\s*<(?:\?xml|!|simconf)/i.test(text.slice(0, 4096));
+function warnOfWhatIsNotRun(source: Source, root: Element, simulation: Element): void {
+  if (descendantsOf(root, "script").some(({ text }) => CHANGES_NETWORK.test(text)))
+    source.warn("its script changes the motes or the medium, and is never run: write those changes as events");
+  if (childrenOf(simulation, "motetype").some((type) => /disturber/i.test(classOf(type))))
+    source.warn("its disturber motes are read as ordinary nodes: a jam event does their work");
 }
 
-function collect(text: string, fileName: string): { motes: Values[]; medium?: Values } {
-  const parser = sax.parser(true, { position: true });
-  const fail = (message: string): never => {
-    throw errorIn(fileName, parser.line + 1, message);
-  };
-  const found: { motes: Values[]; medium?: Values } = { motes: [] };
-  const path: string[] = [];
-  let open: { values: Values; depth: number } | undefined;
+export async function read(source: Source): Promise<Layout> {
+  const root = await readXml(source);
+  if (root.name !== "simconf")
+    throw source.error(root.line, `this XML is no Cooja simulation and no KML: it starts with ${quote(root.name)}`);
+  const [simulation] = childrenOf(root, "simulation");
+  if (simulation === undefined) throw source.error(root.line, "it holds no simulation");
+  const ids = new NodeIds(source.fileName);
+  const inOrder = simulation.children
+    .flatMap((child) => (child.name === "motetype" ? child.children : child))
+    .filter(({ name }) => name === "mote")
+    .map((element, index): Position => {
+      const mote = new Values(source, element);
+      const label = mote.text("id") ?? String(index + 1);
+      if (ids.indexOf(label, element.line) < index)
+        throw source.error(element.line, `two motes have the id ${quote(label)}`);
+      const metres = (axis: string, fallback?: number): number => mote.number(axis, -FARTHEST_M, FARTHEST_M, fallback);
+      return { x: metres("x"), y: metres("y"), z: metres("z", 0) };
+    });
+  const { labels, indexAt, addressOf } = ids.sorted();
+  const positions = indexAt.map((index) => inOrder[index]);
+  const medium = readMedium(source, childrenOf(simulation, "radiomedium").at(-1), labels);
+  warnOfWhatIsNotRun(source, root, simulation);
 
-  parser.onerror = (error): void => fail(`this is not valid XML: ${error.message.split("\n")[0]}`);
-  parser.ondoctype = (doctype): void => {
-    if (/<!ENTITY/i.test(doctype)) fail("it declares XML entities, which are never expanded: remove them");
-  };
-  parser.onopentag = ({ name, attributes }): void => {
-    if (path.push(name.toLowerCase()) > LIMITS.nestingDepth)
-      fail(`it nests deeper than ${LIMITS.nestingDepth} levels, which is the limit`);
-    if (path[0] !== "simconf") fail(`this XML is no Cooja simulation: it starts with ${quote(name)}, not simconf`);
-    const last = path[path.length - 1];
-    if (last === "pos")
-      for (const [axis, value] of Object.entries(attributes)) open?.values.set(axis.toLowerCase(), String(value));
-    else if (open !== undefined && !open.values.has(last)) open.values.set(last, "");
-    if (open !== undefined || !(MOTE_PATH.test(path.join("/")) || path.join("/") === MEDIUM_PATH)) return;
-    open = { values: new Values(fileName, parser.line + 1), depth: path.length };
-    if (last !== "mote") found.medium = open.values;
-    else if (found.motes.push(open.values) > LIMITS.nodes) fail(`more than ${LIMITS.nodes} nodes, which is the limit`);
-  };
-  parser.ontext = (content): void => {
-    const name = path[path.length - 1];
-    // Only the first of two elements with one name counts.
-    if (content.trim() !== "" && !open?.values.get(name)) open?.values.set(name, content.trim());
-  };
-  parser.oncdata = parser.ontext;
-  parser.onclosetag = (): void => {
-    if (open?.depth === path.length) open = undefined;
-    path.pop();
-  };
-  parser.write(text.replace(/\r\n?/g, "\n")).close();
-  return found;
-}
-
-function unitDiskOf(medium: Values): UnitDisk {
-  return {
-    rangeM: medium.number("transmitting_range", 1e-6, 1e9, 50),
-    interferenceM: medium.number("interference_range", 0, 1e9, 100),
-    sendSuccess: medium.number("success_ratio_tx", 0, 1, 1),
-    receiveSuccess: medium.number("success_ratio_rx", 0, 1, 1),
-  };
-}
-
-export function read({ text, fileName }: Source): Layout {
-  const { motes, medium } = collect(text, fileName);
-  const ids = new NodeIds(fileName);
-  const positions = motes.map((mote, index): Position => {
-    const label = mote.get("id") ?? String(index + 1);
-    if (ids.indexOf(label, mote.line) < index)
-      throw errorIn(fileName, mote.line, `two motes have the id ${quote(label)}`);
-    return { x: mote.number("x", -1e9, 1e9), y: mote.number("y", -1e9, 1e9), z: mote.number("z", -1e9, 1e9, 0) };
-  });
-  const { labels, indexAt } = ids.sorted();
-  const layout = { labels, positions: indexAt.map((index) => positions[index]) };
-  const mediumName = medium?.get("radiomedium")?.split(".").at(-1) ?? "";
-  if (medium !== undefined && (/^UDGM/i.test(mediumName) || (medium.has("transmitting_range") && mediumName === "")))
-    return { ...layout, unitDisk: unitDiskOf(medium) };
-  return {
-    ...layout,
-    warnings: [`${fileName}: its radio medium is not UDGM, so the links come from our path-loss model`],
-  };
+  const plugins = childrenOf(root, "plugin").filter((plugin) => /mobility/i.test(classOf(plugin)));
+  const [file] = plugins.flatMap((plugin) => descendantsOf(plugin, "positions"));
+  // A directed graph's links do not depend on where the motes are.
+  const mayMove = file !== undefined && (medium.links ?? medium.trace) === undefined;
+  const unread = plugins.filter((plugin) => !mayMove || descendantsOf(plugin, "positions")[0] !== file);
+  source.warnLeftOut("plugins", unread.map(classOf));
+  return { labels, positions, ...medium, ...(mayMove ? await readMovement(source, file, positions, addressOf) : {}) };
 }

@@ -3,6 +3,8 @@ import type { Layout } from "../layout.js";
 import { FORMATS, type Format, READERS } from "./formats.js";
 import { type OpenBeside, Source } from "./source.js";
 
+const ZIP_SIGNATURE = [0x50, 0x4b, 3, 4];
+
 async function formatOf(source: Source): Promise<Format> {
   for (const format of FORMATS) if ((await READERS[format]()).recognises(source)) return format;
   throw errorIn(source.fileName, undefined, "it is in no known format");
@@ -15,10 +17,12 @@ export async function readLayout(
   openBeside: OpenBeside,
   format?: Format,
 ): Promise<Layout> {
-  const source = new Source(bytes, fileName, openBeside, format);
+  const isZip = ZIP_SIGNATURE.every((byte, index) => bytes[index] === byte);
+  const content = isZip ? (await import("./kmz.js")).kmlInside(bytes, fileName) : bytes;
+  const source = new Source(content, fileName, openBeside, format);
   const layout = await (await READERS[format ?? (await formatOf(source))]()).read(source);
   const { length } = layout.labels;
   if (length < 2)
     throw errorIn(fileName, undefined, `it has ${length === 0 ? "no nodes" : "one node"}, and a network needs 2`);
-  return layout;
+  return source.warnings.length === 0 ? layout : { ...layout, warnings: source.warnings };
 }

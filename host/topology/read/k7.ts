@@ -1,166 +1,118 @@
-// K7 connectivity traces: a line of JSON, then `datetime,src,dst,channel,mean_rssi,pdr,tx_count`.
+// Links measured over time. K7 traces are a line of JSON, then `datetime,src,dst,channel,mean_rssi,pdr,tx_count`.
 
-import { quote, withCommas } from "../../kernel/errors.js";
-import { EVERY_CHANNEL, FIRST_CHANNEL, LAST_CHANNEL, type Layout, type LinkTrace, type LinkUpdate } from "../layout.js";
-import { LinkList } from "../link-table.js";
-import { type DateOrder, readDate } from "./dates.js";
-import { checkWidth, findHeader, hasColumns } from "./header.js";
-import { isWholeNumber, NodeIds } from "./node-ids.js";
+import { withCommas } from "../../kernel/errors.js";
+import type { Layout, LinkUpdate } from "../layout.js";
+import { findHeader, type Header, hasColumns, namesPlaces, warnOfUnusedColumns } from "./header.js";
+import { linksByChannel, quietFloorDbm, UNKNOWN_GAIN_DB, weakestDbOf } from "./measured.js";
+import { isWholeNumber } from "./node-ids.js";
+import { Readings } from "./readings.js";
+import { mergeRepeats } from "./repeats.js";
 import type { Source } from "./source.js";
-import type { Row, Table } from "./table.js";
-
-// For a link whose delivery was measured and whose strength was not.
-const UNKNOWN_GAIN_DB = -80;
-// The measured delivery already holds the site's noise, so ours must be low enough to lose nothing more.
-const NOISE_MARGIN_DB = 10;
-const USUAL_NOISE_DBM = -105;
+import { TimeColumn } from "./times.js";
 
 type Measurement = { -readonly [Key in keyof LinkUpdate]: LinkUpdate[Key] };
 
 export function recognises({ table }: Source): boolean {
-  return hasColumns(findHeader(table), "time", "from", "to");
+  const header = findHeader(table);
+  return (
+    header !== undefined &&
+    hasColumns(header, "time", "from", "to") &&
+    !(namesPlaces(header) && hasColumns(header, "id"))
+  );
+}
+
+function jsonLineOf({ text }: Source): string | undefined {
+  return /^.*\{.*/m.exec(text.slice(0, 4096))?.[0];
 }
 
 /** A spreadsheet leaves the JSON line in pieces, so its few useful values are picked out by name. */
-function metadataOf(text: string, name: string): string | undefined {
-  return new RegExp(`${name}"*\\s*:\\s*"*([^",;}\\t]+)`, "i").exec(
-    /^.*\{.*/m.exec(text.slice(0, 4096))?.[0] ?? "",
-  )?.[1];
+function metadataOf(source: Source, name: string): string | undefined {
+  return new RegExp(`${name}"*\\s*:\\s*"*([^",;}\\t]+)`, "i").exec(jsonLineOf(source) ?? "")?.[1];
 }
 
-/** By date as written, its seconds from the trace's start. */
-function secondsByDate(
-  table: Table,
-  firstRowByDate: ReadonlyMap<string, Row>,
-  startText: string | undefined,
-): Map<string, number> {
-  const dates = [...firstRowByDate.keys()];
-  const startS = readDate(startText ?? "", "day first");
-  const earliestOf = (times: number[]): number => times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-  const readings = (["day first", "month first"] satisfies DateOrder[]).map((order) =>
-    dates.map((date) => readDate(date, order)),
-  );
-  const whole = readings.filter((times) => !times.some(Number.isNaN));
-  if (whole.length === 0) {
-    const date = dates[Math.max(...readings.map((times) => times.findIndex(Number.isNaN)))];
-    throw table.error(firstRowByDate.get(date), `${quote(date)} is not a date: write it as 2018-01-11 16:32:22`);
-  }
-  const nearStart = whole.filter((times) => Math.abs(earliestOf(times) - startS) < 86_400);
-  const [chosen, other = chosen] = (nearStart.length > 0 ? nearStart : whole).map((times) => {
-    const earliestS = earliestOf(times);
-    const zeroS = nearStart.length > 0 ? Math.min(startS, earliestS) : earliestS;
-    return times.map((timeS) => timeS - zeroS);
-  });
-  const doubtful = dates.find((_, index) => chosen[index] !== other[index]);
-  if (doubtful !== undefined) {
-    throw table.error(
-      firstRowByDate.get(doubtful),
-      `${quote(doubtful)} could be day first or month first: write it as 2018-01-11 16:32:22`,
-    );
-  }
-  return new Map(dates.map((date, index) => [date, chosen[index]]));
-}
+const keyOf = ({ from, to, channel }: LinkUpdate): number => (from * 65_536 + to) * 32 + channel;
 
 /** A row without a strength keeps the link's last one, or else takes its next. */
 function fillInGains(measurements: Measurement[]): void {
-  for (const inOrder of [measurements, measurements.toReversed()]) {
+  const lacksGain = (one: Measurement): boolean => Number.isNaN(one.gainDb);
+  for (const inOrder of measurements.some(lacksGain) ? [measurements, measurements.toReversed()] : []) {
     const known = new Map<number, number>();
     for (const one of inOrder) {
-      const link = (one.from * 65_536 + one.to) * 32 + one.channel;
-      if (Number.isNaN(one.gainDb)) one.gainDb = known.get(link) ?? Number.NaN;
-      else if (one.gainDb > Number.NEGATIVE_INFINITY) known.set(link, one.gainDb);
+      if (lacksGain(one)) one.gainDb = known.get(keyOf(one)) ?? Number.NaN;
+      else if (one.gainDb > Number.NEGATIVE_INFINITY) known.set(keyOf(one), one.gainDb);
     }
   }
-  for (const one of measurements) if (Number.isNaN(one.gainDb)) one.gainDb = UNKNOWN_GAIN_DB;
+  for (const one of measurements) if (lacksGain(one)) one.gainDb = UNKNOWN_GAIN_DB;
 }
 
-function traceOf(updates: readonly LinkUpdate[]): LinkTrace {
-  const firstLinks = new Map<number, LinkList>();
-  for (let channel = FIRST_CHANNEL; channel <= LAST_CHANNEL; channel++) {
-    const links = new LinkList();
-    const seen = new Set<number>();
-    for (const update of updates) {
-      const link = (update.from << 16) | update.to;
-      if ((update.channel !== channel && update.channel !== EVERY_CHANNEL) || seen.has(link)) continue;
-      seen.add(link);
-      links.add(update.from, update.to, update.gainDb, update.delivery);
-    }
-    if (links.count > 0) firstLinks.set(channel, links);
+/**
+ * The measurements that hold from time 0. A K7 trace goes over all its links again and again, so as in the 6TiSCH
+ * simulator they are those before the first repeat. Another survey may well finish one link before it starts the next.
+ */
+function backdatedOf(source: Source, header: Header, updates: readonly LinkUpdate[]): LinkUpdate[] {
+  const isK7 = jsonLineOf(source) !== undefined || header.names.some((name) => /^tx_count$/i.test(name));
+  const firsts = new Map<number, LinkUpdate>();
+  let [hasRepeated, lateCount] = [false, 0];
+  for (const update of updates) {
+    const isRepeat = firsts.has(keyOf(update));
+    hasRepeated ||= isRepeat;
+    if (hasRepeated && isK7) break;
+    if (isRepeat) continue;
+    firsts.set(keyOf(update), update);
+    if (hasRepeated) lateCount++;
   }
-  return { firstLinks, updates };
+  if (lateCount > 0)
+    source.warn(`${withCommas(lateCount)} of its links are first measured late, and are taken to be there from time 0`);
+  return [...firsts.values()];
 }
 
-export function read({ table, text }: Source): Layout {
-  const header = findHeader(table);
-  const { time, from, to, channel, gain, delivery } = header?.columns ?? {};
-  if (
-    header === undefined ||
-    time === undefined ||
-    from === undefined ||
-    to === undefined ||
-    (gain ?? delivery) === undefined
-  ) {
-    throw table.error(header?.row, "a K7 trace needs the columns datetime, src, dst, and mean_rssi or pdr");
-  }
-  const ids = new NodeIds(table.fileName);
-  const measurements: Measurement[] = [];
-  const dates: string[] = [];
-  const firstRowByDate = new Map<string, Row>();
-  let skipped = 0;
-  table.forEachRow(header.row.line + 1, (row) => {
-    checkWidth(table, row, header.row.cells.length);
-    const has = (column: number | undefined): column is number =>
-      !/^(?:|nan?|n\/a|null|none)$/i.test(row.cells[column ?? -1] ?? "");
-    if (!has(from) || !has(to) || !(has(gain) || has(delivery))) {
-      if (!firstRowByDate.has(row.cells[time])) firstRowByDate.set(row.cells[time], row);
-      skipped++;
-      return;
-    }
-    const share = has(delivery) ? table.share(row, delivery, "pdr") : 1;
-    const unmeasuredDb = share === 0 ? Number.NEGATIVE_INFINITY : Number.NaN;
-    const measurement = {
-      timeS: 0,
-      from: ids.indexOf(row.cells[from], row.line),
-      to: ids.indexOf(row.cells[to], row.line),
-      channel: has(channel)
-        ? table.numberWithin(row, channel, "the channel", FIRST_CHANNEL, LAST_CHANNEL)
-        : EVERY_CHANNEL,
-      gainDb: has(gain) ? table.numberWithin(row, gain, "mean_rssi", -1000, 0) : unmeasuredDb,
-      delivery: share,
-    };
-    if (!Number.isInteger(measurement.channel)) throw table.error(row, "the channel must be a whole number");
-    if (measurement.from === measurement.to) return;
-    measurements.push(measurement);
-    dates.push(row.cells[time]);
-    if (!firstRowByDate.has(row.cells[time])) firstRowByDate.set(row.cells[time], row);
-  });
-
-  // A node that heard nobody, and that nobody heard, has no rows. It is still part of the network.
-  const nodeCount = Number(metadataOf(text, "node_count"));
-  if (ids.sorted().labels.every((label) => isWholeNumber(label) && Number(label) < nodeCount) && ids.count > 0) {
+/** A node that heard nobody, and that nobody heard, has no rows. It is still part of the network. */
+function addSilentNodes(source: Source, { ids }: Readings): void {
+  const nodeCount = Number(metadataOf(source, "node_count"));
+  if (ids.count > 0 && ids.sorted().labels.every((label) => isWholeNumber(label) && Number(label) < nodeCount))
     for (let id = 0; id < nodeCount; id++) ids.indexOf(String(id), 1);
-  }
-  const { labels, addressOf } = ids.sorted();
-  const seconds = secondsByDate(table, firstRowByDate, metadataOf(text, "start_date"));
-  for (const [index, one] of measurements.entries()) {
-    one.timeS = seconds.get(dates[index]) ?? 0;
-    one.from = addressOf[one.from];
-    one.to = addressOf[one.to];
-  }
-  fillInGains(measurements.sort((a, b) => a.timeS - b.timeS));
-  const weakestDb = measurements.reduce(
-    (weakest, one) => (one.delivery > 0 ? Math.min(weakest, one.gainDb) : weakest),
-    0,
-  );
-  const quietDbm =
-    delivery === undefined ? USUAL_NOISE_DBM : Math.max(-130, Math.min(USUAL_NOISE_DBM, weakestDb - NOISE_MARGIN_DB));
+}
+
+export function read(source: Source): Layout {
+  const header = findHeader(source.table);
+  const readings = header && new Readings(source, header, true);
+  if (!header || !hasColumns(header, "time", "from", "to") || !(readings?.hasStrength || readings?.hasDelivery))
+    throw source.error(header?.row.line, "a trace of links needs the columns datetime, src, dst, and mean_rssi or pdr");
+  const times = new TimeColumn(source, header);
+  const rowIsLink: boolean[] = [];
+  readings.readRows((row, isLink) => {
+    times.add(row);
+    rowIsLink.push(isLink);
+  });
+  const timesS = times.seconds(metadataOf(source, "start_date")).filter((_, row) => rowIsLink[row]);
+  if (times.lacksUnit)
+    source.warn(
+      "its times have no unit, and are read as seconds from the start; a header such as time (ms) gives another",
+    );
+  warnOfUnusedColumns(source, header, [...readings.usedColumns, header.columns.time, header.columns.date]);
+  addSilentNodes(source, readings);
+
+  const { channels } = readings;
+  const { labels, links, noiseFloorDbm } = readings.toLayout();
+  const kept = mergeRepeats(source, links, labels.length, (link) => `${timesS[link]} ${channels[link]}`);
+  const updates = Array.from(kept, (link): Measurement => {
+    const delivery = Number.isNaN(links.delivery[link]) ? 1 : links.delivery[link];
+    const gainDb = Number.isNaN(links.gainDb[link]) && delivery === 0 ? Number.NEGATIVE_INFINITY : links.gainDb[link];
+    return {
+      timeS: timesS[link],
+      from: links.from[link],
+      to: links.to[link],
+      channel: channels[link],
+      gainDb,
+      delivery,
+    };
+  }).sort((a, b) => a.timeS - b.timeS);
+  fillInGains(updates);
+  const backdated = backdatedOf(source, header, updates);
+  const quietDbm = quietFloorDbm(readings.hasDelivery ? weakestDbOf(updates) : 0);
   return {
     labels,
-    trace: traceOf(measurements),
-    noiseFloorDbm: new Float64Array(labels.length).fill(quietDbm),
-    warnings:
-      skipped === 0
-        ? []
-        : [`${table.fileName}: ${withCommas(skipped)} of its rows measure no single link, and are left out`],
+    trace: { firstLinks: linksByChannel(() => backdated, new Set(channels)), updates },
+    noiseFloorDbm: noiseFloorDbm.map((floorDbm) => (Number.isNaN(floorDbm) ? quietDbm : floorDbm)),
   };
 }

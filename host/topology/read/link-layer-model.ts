@@ -9,7 +9,7 @@ import { flat, inRows } from "../generate.js";
 import { type Layout, numberedLabels, type PathLoss, type Position } from "../layout.js";
 import { Neighbourhood } from "../neighbourhood.js";
 import { read as readColumns } from "./columns.js";
-import { Source } from "./source.js";
+import type { Source } from "./source.js";
 import { forEachLine } from "./table.js";
 
 /** Lowest, highest, and LinkLayerModel's own default. */
@@ -171,19 +171,15 @@ function placementOf(configuration: Configuration, placement: Placement): Layout
   return { labels, place: (random) => placeApart(nodeCount, apartM, (node) => draw(node, random)) };
 }
 
-export async function read({ text, fileName, openBeside }: Source): Promise<Layout> {
-  const readPositions = async (name: string): Promise<Layout> => {
-    const { bytes, path } = await openBeside(name);
-    return readColumns(new Source(bytes, path, openBeside, "positions"));
-  };
-  const configuration = new Configuration(text, fileName);
+export async function read(source: Source): Promise<Layout> {
+  const configuration = new Configuration(source.text, source.fileName);
   if (!configuration.has("TOPOLOGY"))
     throw configuration.error("TOPOLOGY", "is missing: 1 is a grid, 2 one node per cell, 3 random, 4 a file");
   const pathLoss = pathLossOf(configuration);
   const placement: Placement = configuration.number("TOPOLOGY");
   const layout =
     placement === Placement.File
-      ? await readPositions(configuration.text("TOPOLOGY_FILE"))
+      ? await readColumns(await source.beside(configuration.text("TOPOLOGY_FILE"), "positions"))
       : placementOf(configuration, placement);
   return {
     ...layout,

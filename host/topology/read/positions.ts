@@ -1,56 +1,128 @@
-// Positions as rows of `id x y [z]`, bare or under a header.
+// Tables of positions, in metres or in degrees. With a time, a node may have several.
 
 import { quote } from "../../kernel/errors.js";
+import { convert } from "../../kernel/units.js";
 import type { Layout, Position } from "../layout.js";
-import { checkWidth, type Header } from "./header.js";
+import { project, readDegrees } from "./degrees.js";
+import { forEachDataRow, type Header, hasColumns, warnOfUnusedColumns } from "./header.js";
+import { type Move, movingLayout } from "./moves.js";
 import { NodeIds } from "./node-ids.js";
+import { checkPlausible, spanAsDegrees } from "./plausible.js";
+import type { Source } from "./source.js";
 import type { Row, Table } from "./table.js";
+import { TimeColumn } from "./times.js";
 
-const METRES_PER_UNIT = new Map([
-  ...["m", "meter", "meters", "metre", "metres"].map((unit) => [unit, 1] as const),
-  ["cm", 0.01],
-  ["mm", 0.001],
-  ["km", 1000],
-  ["ft", 0.3048],
-  ["feet", 0.3048],
-]);
-const FARTHEST = 1e9;
+export const FARTHEST_M = 1e9;
 
-function bareColumns(table: Table, first: Row): Header["columns"] {
-  const width = Math.max(...table.sample.filter((row) => row.line >= first.line).map((row) => row.cells.length));
-  if (width > 4) throw table.error(first, `rows have up to ${width} values: add a header that names id, x and y`);
-  return width === 2 ? { x: 0, y: 1 } : { id: 0, x: 1, y: 2, z: width === 4 ? 3 : undefined };
+const WKT_POINT = /^point\s*\(\s*(?<longitude>\S+)\s+(?<latitude>[^\s)]+)\s*\)$/i;
+
+interface Places {
+  readonly ids: NodeIds;
+  /** These three go by row. */
+  readonly nodes: number[];
+  readonly lines: number[];
+  readonly positions: Position[];
 }
 
-/** `first` is the header's row if there is one, and otherwise the first row of data. */
-export function readPositions(table: Table, first: Row, header?: Header): Layout {
-  const columns = header?.columns ?? bareColumns(table, first);
-  const axisColumns = [columns.x, columns.y, columns.z];
-  // Under a header without an id, a first column that is nothing else holds the ids.
-  const idColumn = columns.id ?? (axisColumns.includes(0) ? undefined : 0);
-  const width =
-    header === undefined ? Math.max(...axisColumns.map((column) => column ?? 0)) + 1 : header.row.cells.length;
-  const coordinate = (row: Row, axis: "x" | "y" | "z"): number => {
-    const column = columns[axis];
-    const unit = header?.units[axis] ?? "m";
-    const scale = METRES_PER_UNIT.get(unit);
-    if (scale === undefined) throw table.error(first, `${axis} is in ${quote(unit)}: give m, cm, mm, km or ft`);
-    return column === undefined ? 0 : scale * table.numberWithin(row, column, axis, -FARTHEST, FARTHEST);
-  };
+function metresIn(table: Table, header: Header, axis: "x" | "y" | "z"): (row: Row) => number {
+  const [column, unit = "m"] = [header.columns[axis], header.units[axis]];
+  const scale = convert(1, unit, "m");
+  if (Number.isNaN(scale)) throw table.error(header.row, `${axis} is in ${quote(unit)}: give m, cm, mm, km or ft`);
+  return (row) => (column === undefined ? 0 : scale * table.numberWithin(row, column, axis, -FARTHEST_M, FARTHEST_M));
+}
 
-  const ids = new NodeIds(table.fileName);
-  const positions: Position[] = [];
-  const lines: number[] = [];
-  table.forEachRow(first.line + (header === undefined ? 0 : 1), (row) => {
-    checkWidth(table, row, width);
+function degreesIn(table: Table, header: Header, axis: "latitude" | "longitude"): (row: Row) => number {
+  const [column = 0, unit = ""] = [header.columns[axis], header.units[axis]];
+  if (/^rad/.test(unit)) throw table.error(header.row, `the ${axis} is in radians: give degrees`);
+  const sign = /^[°\s]*[sw]$/.test(unit) ? -1 : 1;
+  return (row) => {
+    const cell = row.cells[column] ?? "";
+    const point = column === header.columns.point ? WKT_POINT.exec(cell) : undefined;
+    if (point === null) throw table.error(row, `${quote(cell)} is not a point such as POINT (11.5 48.2)`);
+    const degrees = readDegrees(point?.groups?.[axis] ?? cell, axis);
+    return sign * (Number.isNaN(degrees) ? table.number(row, column, `the ${axis}`) : degrees);
+  };
+}
+
+/** Under a header without an id, a first column that is nothing else holds the ids. */
+function idColumnOf({ columns }: Header): number | undefined {
+  const { id, x, y, z, latitude, longitude, time } = columns;
+  return id ?? ([x, y, z, latitude, longitude, time].includes(0) ? undefined : 0);
+}
+
+function readPlaces({ table, fileName }: Source, header: Header, isInDegrees: boolean): Places {
+  const xOf = isInDegrees ? degreesIn(table, header, "longitude") : metresIn(table, header, "x");
+  const yOf = isInDegrees ? degreesIn(table, header, "latitude") : metresIn(table, header, "y");
+  const zOf = metresIn(table, header, "z");
+  const idColumn = idColumnOf(header);
+  const places: Places = { ids: new NodeIds(fileName), nodes: [], lines: [], positions: [] };
+  const { ids, nodes, lines, positions } = places;
+  forEachDataRow(table, header, (row) => {
     const label = idColumn === undefined ? String(ids.count) : row.cells[idColumn];
-    const position = { x: coordinate(row, "x"), y: coordinate(row, "y"), z: coordinate(row, "z") };
-    const index = ids.indexOf(label, row.line);
-    if (index < positions.length)
-      throw table.error(row, `node ${quote(label)} already has a position, on line ${lines[index]}`);
-    positions.push(position);
+    positions.push({ x: xOf(row), y: yOf(row), z: zOf(row) });
+    const node = ids.indexOf(label, row.line);
+    if (node < nodes.length && !hasColumns(header, "time")) {
+      const hint = header.names.length > 0 ? "" : "; if the first column is no id, add a header that names the columns";
+      throw table.error(row, `node ${quote(label)} already has a position, on line ${lines[node]}${hint}`);
+    }
+    nodes.push(node);
     lines.push(row.line);
   });
-  const { labels, indexAt } = ids.sorted();
-  return { labels, positions: indexAt.map((index) => positions[index]) };
+  return places;
+}
+
+function movesOf(source: Source, header: Header, { nodes, positions }: Places): Move[] {
+  const times = new TimeColumn(source, header);
+  forEachDataRow(source.table, header, (row) => times.add(row));
+  return times.seconds().map((timeS, index) => ({ node: nodes[index], timeS, position: positions[index] }));
+}
+
+/** The rows of a file of Cooja's Mobility plugin, with each node as the file numbers it. */
+export function readMoves(source: Source, header: Header): Move[] {
+  const places = readPlaces(source, header, false);
+  return movesOf(source, header, { ...places, nodes: places.nodes.map((node) => Number(places.ids.labelAt(node))) });
+}
+
+/** A column x whose unit is degrees is the longitude. */
+function withAnglesNamed(header: Header): Header {
+  const { x, y, ...others } = header.columns;
+  if (Number.isNaN(convert(1, header.units.x ?? "", "deg"))) return header;
+  return { ...header, columns: { ...others, longitude: x, latitude: y } };
+}
+
+export async function readPositions(source: Source, written: Header): Promise<Layout> {
+  const header = withAnglesNamed(written);
+  const { x, y, z, latitude, longitude, time, date } = header.columns;
+  const inMetres = hasColumns(header, "x", "y") ? readPlaces(source, header, false) : undefined;
+  // A map program may export the same degrees twice, once as X and Y.
+  const isInDegrees =
+    inMetres === undefined ||
+    (hasColumns(header, "latitude", "longitude") && Number.isFinite(spanAsDegrees(inMetres.positions)));
+  const places = isInDegrees ? readPlaces(source, header, true) : inMetres;
+  const { ids, nodes, lines } = places;
+  const positions = isInDegrees
+    ? await project(
+        places.positions,
+        (row) => ids.labelAt(nodes[row]),
+        (row, message) => source.error(lines[row], message),
+      )
+    : places.positions;
+  checkPlausible(source, positions, !isInDegrees && header.units.x === undefined);
+
+  const isMoving = ids.count < nodes.length;
+  const isTimeUsed =
+    isMoving ||
+    source.table.sample.every(
+      ({ line, cells }) => line < header.firstDataLine || /^[0.,]+$/.test(cells[time ?? 0] ?? ""),
+    );
+  warnOfUnusedColumns(source, header, [
+    idColumnOf(header),
+    z,
+    ...(isInDegrees ? [latitude, longitude] : [x, y]),
+    ...(isTimeUsed ? [time, date] : []),
+  ]);
+  const { labels, addressOf, indexAt } = ids.sorted();
+  if (!isMoving) return { labels, positions: indexAt.map((index) => positions[index]) };
+  const moves = movesOf(source, header, { ...places, positions, nodes: nodes.map((node) => addressOf[node]) });
+  return { labels, ...movingLayout(source, moves, []) };
 }

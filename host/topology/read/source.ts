@@ -1,8 +1,17 @@
-import { decodeText } from "../../kernel/text.js";
+import { type InputError, quote, withCommas } from "../../kernel/errors.js";
+import { decodeText, errorIn } from "../../kernel/text.js";
 import { Table } from "./table.js";
 
 /** Reads a file that another one names, relative to that one. */
 export type OpenBeside = (name: string) => Promise<{ bytes: Uint8Array; path: string }>;
+
+const NAMES_SHOWN = 8;
+
+/** Users' names inside a message: the first few, and how many more there are. */
+export function listed(names: readonly string[]): string {
+  const more = names.length > NAMES_SHOWN ? ` and ${withCommas(names.length - NAMES_SHOWN)} more` : "";
+  return names.slice(0, NAMES_SHOWN).map(quote).join(", ") + more;
+}
 
 /** A topology file, as a reader gets it. */
 export class Source {
@@ -15,6 +24,7 @@ export class Source {
     readonly fileName: string,
     readonly openBeside: OpenBeside,
     readonly format?: string,
+    readonly warnings: string[] = [],
   ) {
     this.text = decodeText(bytes, fileName);
   }
@@ -22,5 +32,24 @@ export class Source {
   get table(): Table {
     this.asTable ??= new Table(this.text, this.fileName);
     return this.asTable;
+  }
+
+  /** A file that this one names. Its warnings join this one's. */
+  async beside(name: string, format: string): Promise<Source> {
+    const { bytes, path } = await this.openBeside(name);
+    return new Source(bytes, path, this.openBeside, format, this.warnings);
+  }
+
+  /** Tells the user how the file was read. */
+  warn(message: string): void {
+    this.warnings.push(`${this.fileName}: ${message}`);
+  }
+
+  warnLeftOut(what: string, names: readonly string[]): void {
+    if (names.length > 0) this.warn(`these ${what} are left out: ${listed(names)}`);
+  }
+
+  error(line: number | undefined, message: string): InputError {
+    return errorIn(this.fileName, line, message);
   }
 }

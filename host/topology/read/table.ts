@@ -14,8 +14,14 @@ const SPACES = " ";
 // Where two split a file equally well, the earlier one wins.
 const SEPARATORS = [";", "\t", "|", ",", SPACES];
 const SAMPLE_LINES = 200;
-// A line of JSON, as at the top of a K7 file, is no row either.
-const COMMENT = /^"*(?:#|%|\/\/|\{)/;
+// A line of JSON, as at the top of a K7 file, is no row either. A spreadsheet's #N/A or #REF! is one.
+const COMMENT = /^"*(?:#(?!N\/A|[A-Z]+[!?])|%|\/\/|\{)/;
+const OPEN_CELL = /(?:^|[,;|\t]) *"(?:[^"]|"")*$/;
+const CELL_END = /(?:[^"]|"")*"(?= *(?:[,;|\t\r\n]|$))/y;
+// NetworkX ends each line of an edge list with the edge's data.
+const EDGE_DATA = /\{(?:'(?:weight|pdr|prr|rssi|gain)': ([^,{}]+))?\}$/;
+// Enough of a line to tell its separator by.
+const SCORED_CHARACTERS = 4096;
 
 const TOTAL = /^(?:(?:grand )?totals?|sum|mean|average):?$/i;
 
@@ -35,6 +41,40 @@ export function forEachLine(text: string, visit: (content: string, line: number)
   }
 }
 
+function isInsideCell(content: string): boolean {
+  let quoteCount = 0;
+  for (let at = content.indexOf('"'); at >= 0; at = content.indexOf('"', at + 1)) quoteCount++;
+  return (
+    quoteCount % 2 === 1 &&
+    content.length <= LIMITS.lineCharacters &&
+    OPEN_CELL.test(content) &&
+    !COMMENT.test(content.trimStart())
+  );
+}
+
+/** As `forEachLine`, but a line break within a quoted cell becomes a space. */
+function forEachRecord(text: string, visit: (content: string, line: number) => boolean | undefined): void {
+  let open: { content: string; line: number } | undefined;
+  let goesOn: boolean | undefined = true;
+  forEachLine(text, (part, line) => {
+    CELL_END.lastIndex = 0;
+    const fits = open !== undefined && open.content.length + part.length < LIMITS.lineCharacters;
+    const closes = fits && CELL_END.test(part);
+    if (open !== undefined && fits && !closes && !part.replaceAll('""', "").includes('"')) {
+      open.content += ` ${part}`;
+      return true;
+    }
+    // A quotation mark that is never closed is left for the row's own reader to name.
+    if (open !== undefined && !closes) goesOn = visit(open.content, open.line);
+    if (goesOn === false) return false;
+    const [content, firstLine] = open !== undefined && closes ? [`${open.content} ${part}`, open.line] : [part, line];
+    open = isInsideCell(content) ? { content, line: firstLine } : undefined;
+    if (open === undefined) goesOn = visit(content, firstLine);
+    return goesOn;
+  });
+  if (open !== undefined && goesOn) visit(open.content, open.line);
+}
+
 function split(content: string, separator: string): string[] {
   if (separator === SPACES && !content.includes('"')) return content.trim().split(/\s+/);
   if (!content.includes('"')) return content.split(separator);
@@ -46,14 +86,15 @@ function split(content: string, separator: string): string[] {
 
 function cellsOf(content: string, separator: string): string[] {
   const note = content.includes("#") && !content.includes('"') ? content.search(/\s#(?:\s|$)|(?<=\d)\s#[^,;|]*$/) : -1;
-  const cells = split(note < 0 ? content : content.slice(0, note), separator);
+  const bare = note < 0 ? content : content.slice(0, note);
+  const cells = split(bare.endsWith("}") ? bare.replace(EDGE_DATA, "$1") : bare, separator);
   for (let index = 0; index < cells.length; index++) cells[index] = cells[index].trim();
   while (cells.at(-1) === "") cells.pop();
   return cells;
 }
 
 export function numericCount(cells: readonly string[]): number {
-  return cells.filter(looksNumeric).length;
+  return cells.filter((cell) => looksNumeric(cell.endsWith("%") ? cell.slice(0, -1).trimEnd() : cell)).length;
 }
 
 /** A text file of rows and columns, whatever separates them and however its numbers are written. */
@@ -70,21 +111,21 @@ export class Table {
   constructor(
     private readonly text: string,
     readonly fileName: string,
+    private readonly longestLine: number = LIMITS.lineCharacters,
   ) {
     const lines: [string, number][] = [];
     const comments: [string, number][] = [];
-    forEachLine(text, (content, line) => {
-      this.checkLength(content, line);
+    forEachRecord(text, (whole, line) => {
+      this.checkLength(whole, line);
+      const content =
+        whole.length > LIMITS.lineCharacters ? whole.slice(0, SCORED_CHARACTERS).replace(/"[^"]*$/, "") : whole;
       const trimmed = content.trim();
       if (COMMENT.test(trimmed))
         comments[Math.min(comments.length, SAMPLE_LINES)] = [trimmed.replace(COMMENT, ""), line];
       else if (/[^\s,;|"]/.test(trimmed)) lines.push([content, line]);
       return lines.length < SAMPLE_LINES;
     });
-    const scores = SEPARATORS.map((separator) =>
-      lines.reduce((score, [content]) => score + separatorScore(content, separator), 0),
-    );
-    this.separator = SEPARATORS[scores.indexOf(Math.max(...scores))];
+    this.separator = separatorOf(lines.map(([content]) => content));
     // A table that was pasted away from a sheet's first column.
     const margins = lines.map(([content, line]) => this.rowOf(content, line).cells.findIndex((cell) => cell !== ""));
     this.marginCells = Math.max(0, Math.min(...margins.filter((margin) => margin >= 0), SAMPLE_LINES) % SAMPLE_LINES);
@@ -95,7 +136,7 @@ export class Table {
   /** Skips comments and empty rows. */
   forEachRow(fromLine: number, visit: (row: Row) => unknown): void {
     this.firstDataLine = fromLine;
-    forEachLine(this.text, (content, line) => {
+    forEachRecord(this.text, (content, line) => {
       if (line < fromLine || COMMENT.test(content.trimStart())) return true;
       this.checkLength(content, line);
       const row = this.rowOf(content, line);
@@ -126,11 +167,22 @@ export class Table {
     return value;
   }
 
-  /** From 0 to 1, or a percentage with its sign. */
-  share(row: Row, column: number, what: string): number {
+  /** In dB or dBm, which the cell may say itself. */
+  level(row: Row, column: number, what: string): number {
+    const cell = row.cells[column] ?? "";
+    return /dbm?$/i.test(cell)
+      ? this.number({ line: row.line, cells: [cell.replace(/\s*dbm?$/i, "")] }, 0, what)
+      : this.number(row, column, what);
+  }
+
+  /** From 0 to 1, or a percentage if the cell or its column says so. */
+  share(row: Row, column: number, what: string, isPerCent: boolean): number {
+    const hasSign = row.cells[column]?.endsWith("%");
+    if (isPerCent && !hasSign) return this.numberWithin(row, column, `${what} in per cent`, 0, 100) / 100;
     const value = this.numberOrPercentage(row, column, what);
-    if (value < 0 || value > 1) throw this.error(row, `${what} is ${value}; it must be from 0 to 1`);
-    return value;
+    if (value >= 0 && value <= 1) return value;
+    const hint = value > 1 && !hasSign ? "; for per cent, say so in a header, as in src,dst,pdr (%)" : "";
+    throw this.error(row, `${what} is ${value}; it must be from 0 to 1${hint}`);
   }
 
   numberOrPercentage(row: Row, column: number, what: string): number {
@@ -163,7 +215,7 @@ export class Table {
   }
 
   private checkLength(content: string, line: number): void {
-    if (content.length > LIMITS.lineCharacters)
+    if (content.length > this.longestLine)
       throw errorIn(
         this.fileName,
         line,
@@ -183,6 +235,15 @@ export class Table {
         : error;
     }
   }
+}
+
+function separatorOf(lines: readonly string[]): string {
+  const scores = SEPARATORS.map((separator) => lines.reduce((sum, line) => sum + separatorScore(line, separator), 0));
+  const best = Math.max(...scores);
+  // In a table of names alone, all that tells is that most lines have it.
+  const isUsual = (separator: string): boolean =>
+    lines.filter((line) => line.trim().includes(separator)).length > Math.max(best, lines.length / 2);
+  return SEPARATORS.find(isUsual) ?? SEPARATORS[scores.indexOf(best)];
 }
 
 /** The right separator leaves numbers, and few cells that are neither a number nor one word. */

@@ -1,6 +1,7 @@
 import { truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { EXPERIMENT_KEYS, Experiment } from "../../../host/experiment/experiment.js";
 import { LocalResources } from "../../../host/experiment/local-resources.js";
@@ -11,7 +12,7 @@ import { createNetwork } from "../../../host/scenario/network.js";
 import { resolveScenario } from "../../../host/scenario/scenario.js";
 import { flatten } from "../../../host/scenario/settings.js";
 import { fileWith } from "../../support/files.js";
-import { SAMPLES } from "../../support/samples.js";
+import { SAMPLES, simulationOf } from "../../support/samples.js";
 import { quietRun } from "../../support/worlds.js";
 
 const SCENARIO = `nodes: 12
@@ -75,12 +76,28 @@ describe("damaged files give a result or a clear error, and nothing else", () =>
       return before.slice(0, at) + piece + before.slice(at + cut);
     }, text);
   const topology = async (path) => {
-    const { links, noiseFloorDbm } = await networkFrom({ topology: path });
-    expect([...links.gain, ...links.delivery, ...noiseFloorDbm].every(Number.isFinite)).toBe(true);
+    const { links, noiseFloorDbm, layout } = await networkFrom({ topology: path });
+    const tracks = [...(layout.movement?.tracks.values() ?? [])];
+    const places = [...(layout.positions ?? []), ...tracks.flatMap((track) => track.positions)];
+    const numbers = [...links.gain, ...links.delivery, ...noiseFloorDbm, ...places.flatMap(Object.values)];
+    expect([...numbers, ...tracks.flatMap((track) => track.timesS)].every(Number.isFinite)).toBe(true);
   };
+
+  const withPlugin = (path) =>
+    simulationOf("UDGM", "", { 1: 0, 2: 9 }, `<plugin>Mobility<positions>${path}</positions></plugin>`);
+
+  test("kmz", () =>
+    fc.assert(
+      fc.asyncProperty(fc.nat(), fc.nat(255), async (place, byte) => {
+        const archive = zipSync({ "doc.kml": Buffer.from(SAMPLES.kml) }, { mtime: new Date(2020, 0) });
+        archive[place % archive.length] = byte;
+        await topology(fileWith(archive)).catch((error) => expect(error).toBeInstanceOf(InputError));
+      }),
+    ));
 
   test.each([
     ...Object.entries(SAMPLES).map(([format, text]) => [format, text, topology]),
+    ["a Mobility plugin's file", SAMPLES.mobility, (path) => topology(fileWith(withPlugin(path)))],
     ["scenario", SCENARIO, async (path) => new Experiment(await readSettingsFile(path, EXPERIMENT_KEYS)).check()],
     ["runs.csv", RUNS, (path) => compare([path], { by: "scheduler" })],
   ])("%s", (_name, text, read) =>
@@ -107,6 +124,29 @@ describe("input past a limit is refused", () => {
     await expect(layoutOf(rows.join("\n"))).rejects.toThrow(/more than 65,534 nodes/);
     expect((await layoutOf(rows.slice(1).join("\n"))).labels).toHaveLength(LIMITS.nodes);
     await expect(quietRun({ nodes: LIMITS.nodes + 1 })).rejects.toThrow(/from 2 to 65534/);
+  });
+
+  const tooMany = (entry, separator = "\n") =>
+    Array.from({ length: LIMITS.nodes + 1 }, (_, id) => entry(id)).join(separator);
+  test.each([
+    ["degrees", () => `id,lat,lon\n${tooMany((id) => `${id},1,2`)}`],
+    ["edges", () => tooMany((id) => `${id} ${id + 1}`)],
+    ["json", () => `[${tooMany((id) => `{"x":${id},"y":0}`, ",")}]`],
+    ["geojson", () => `{"type":"MultiPoint","coordinates":[${tooMany(() => "[1,2]", ",")}]}`],
+    [
+      "kml",
+      () => `<kml>${tooMany(() => "<Placemark><Point><coordinates>1,2</coordinates></Point></Placemark>")}</kml>`,
+    ],
+    ["ns2", () => tooMany((id) => `$node_(${id}) set X_ 1`)],
+    ["bonnmotion", () => tooMany((id) => `0.0 ${id} 0`)],
+    ["mobility", () => tooMany((id) => `${id} 0.0 ${id} 0`)],
+  ])("nodes in %s", (_format, text) => expect(layoutOf(text())).rejects.toThrow(/more than 65,534 nodes/));
+
+  test("JSON nesting, XML elements and a KMZ's content", async () => {
+    await expect(layoutOf("[".repeat(1e6))).rejects.toThrow(/nests deeper than 32/);
+    await expect(layoutOf(`<kml>${"<a/>".repeat(LIMITS.xmlElements)}`)).rejects.toThrow(/more than 3,000,000 elements/);
+    const archive = zipSync({ "doc.kml": new Uint8Array(LIMITS.fileBytes + 1) }, { level: 1 });
+    await expect(layoutOf(archive)).rejects.toThrow(/64 MiB once unzipped/);
   });
 
   test("links", () => expect(quietRun({ nodes: 60_000, area: 100 })).rejects.toThrow(/more than 12,000,000 links/));

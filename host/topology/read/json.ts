@@ -1,0 +1,64 @@
+// What the readers of JSON share.
+
+import { quote } from "../../kernel/errors.js";
+import { LIMITS } from "../../kernel/limits.js";
+import { readLoneNumber } from "../../kernel/numbers.js";
+import { parseJson } from "../../kernel/text.js";
+import { FARTHEST_M } from "./positions.js";
+import type { Source } from "./source.js";
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A K7 trace starts with JSON too, and then has a header of bare names. */
+export function looksLikeJson({ text }: Source): boolean {
+  const start = text.slice(0, 8192);
+  const isHeader = (line: string): boolean =>
+    !/[{}:]/.test(line) && /^\W*[a-z]/i.test(line) && /\b(?:src|source|from|sender)/i.test(line);
+  return /^\s*(?:\[\s*[-[{\]\d]|\{\s*["}'])/.test(start) && !start.split(/[\r\n]/).some(isHeader);
+}
+
+export function readJson(source: Source): unknown {
+  // Checked on the text, since a deep document takes long to parse.
+  let depth = 0;
+  for (let at = 0, isInString = false; at < source.text.length; at++) {
+    const letter = source.text[at];
+    if (letter === '"') isInString = !isInString;
+    else if (isInString) at += letter === "\\" ? 1 : 0;
+    else if (letter === "]" || letter === "}") depth--;
+    else if ((letter === "[" || letter === "{") && ++depth > LIMITS.nestingDepth)
+      throw source.error(undefined, `it nests deeper than ${LIMITS.nestingDepth} levels, which is the limit`);
+  }
+  return parseJson(source.text, source.fileName);
+}
+
+/** Letter case does not matter in `name`. */
+export function member(value: unknown, name: string): unknown {
+  if (!isObject(value)) return undefined;
+  return Object.hasOwn(value, name)
+    ? value[name]
+    : Object.entries(value).find(([key]) => key.toLowerCase() === name)?.[1];
+}
+
+/** An object's values as text. What is null or blank counts as missing. */
+export function fieldsOf(value: unknown): Map<string, string> {
+  const fields = new Map<string, string>();
+  for (const [name, inner] of Object.entries(isObject(value) ? value : {})) {
+    const text = typeof inner === "object" ? JSON.stringify(inner) : String(inner).trim();
+    if (inner !== null && text !== "") fields.set(name, text);
+  }
+  return fields;
+}
+
+/** `what` names it in a message. */
+export function coordinateOf(source: Source, value: unknown, what: string): number {
+  const number = typeof value === "string" ? readLoneNumber(value.trim()) : value;
+  if (typeof number === "number" && Math.abs(number) <= FARTHEST_M) return number;
+  throw source.error(
+    undefined,
+    `${what} is ${value === undefined ? "missing" : `${quote(value)}, which is no coordinate`}`,
+  );
+}

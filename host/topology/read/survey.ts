@@ -1,0 +1,66 @@
+// Links that hold for the whole run: surveys of strength and delivery, and edge lists.
+
+import type { Layout } from "../layout.js";
+import type { LinkList } from "../link-table.js";
+import { CLEAR_GAIN_DB } from "../propagation.js";
+import { type Header, unusedNames, warnOfUnusedColumns } from "./header.js";
+import { type ChannelLink, fixedLinks, NOISE_MARGIN_DB, quietFloorDbm, UNKNOWN_GAIN_DB } from "./measured.js";
+import { Readings } from "./readings.js";
+import { mergeRepeats } from "./repeats.js";
+import { listed, type Source } from "./source.js";
+
+function isAnyListedBothWays({ from, to, count }: LinkList): boolean {
+  const seen = new Set<number>();
+  for (let link = 0; link < count; link++) {
+    if (seen.has((to[link] << 16) | from[link])) return true;
+    seen.add((from[link] << 16) | to[link]);
+  }
+  return false;
+}
+
+/** A column that we do not know may be the one that tells good links from bad. */
+function checkIsPlainEdgeList(source: Source, header: Header, readings: Readings): void {
+  const unused = unusedNames(header, readings.usedColumns);
+  if (readings.hasStrength || readings.hasDelivery || unused.length === 0 || source.format === "edges") return;
+  throw source.error(
+    header.row.line,
+    `no column gives the links' strength or delivery: name one of ${listed(unused)} gain_db, rssi or pdr, or give --format edges for links that lose nothing`,
+  );
+}
+
+function warnOfDoubleLoss(source: Source, { gainDb, delivery }: LinkList, kept: Int32Array): void {
+  const weakestDb = kept.reduce(
+    (weakest, link) => (delivery[link] > 0 && gainDb[link] < weakest ? gainDb[link] : weakest),
+    0,
+  );
+  if (quietFloorDbm(weakestDb) === quietFloorDbm(0)) return;
+  source.warn(
+    `links less than ${NOISE_MARGIN_DB} dB above the noise lose frames on top of their measured delivery; under --noise ${Math.floor(quietFloorDbm(weakestDb))} none does`,
+  );
+}
+
+export function readSurvey(source: Source, header: Header): Layout {
+  const readings = new Readings(source, header, false);
+  checkIsPlainEdgeList(source, header, readings);
+  readings.readRows();
+  warnOfUnusedColumns(source, header, readings.usedColumns);
+  const { channels, hasStrength, hasDelivery } = readings;
+  const { labels, links, noiseFloorDbm } = readings.toLayout();
+  const kept = mergeRepeats(source, links, labels.length, (link) => channels[link]);
+  const isUndirected = !hasStrength && !isAnyListedBothWays(links);
+  if (isUndirected) source.warn("no link is listed in both directions, so each is taken to hold both ways");
+  if (hasDelivery && noiseFloorDbm.every(Number.isNaN)) warnOfDoubleLoss(source, links, kept);
+
+  function* eachLink(): Generator<ChannelLink> {
+    for (const link of kept) {
+      const [from, to, channel] = [links.from[link], links.to[link], channels[link]];
+      const delivery = Number.isNaN(links.delivery[link]) ? 1 : links.delivery[link];
+      const isMeasured = !Number.isNaN(links.gainDb[link]);
+      if (!isMeasured && delivery === 0) continue;
+      const gainDb = isMeasured ? links.gainDb[link] : hasStrength ? UNKNOWN_GAIN_DB : CLEAR_GAIN_DB;
+      yield { from, to, channel, gainDb, delivery };
+      if (isUndirected) yield { from: to, to: from, channel, gainDb, delivery };
+    }
+  }
+  return { labels, ...fixedLinks(eachLink, new Set(channels)), noiseFloorDbm };
+}
