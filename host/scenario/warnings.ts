@@ -10,7 +10,9 @@ import type { World } from "./world.js";
 /** The path-loss keys that were changed although this topology has links, or a model, of its own. */
 function overruledLinkKeys({ scenario, network: { layout, terrain } }: World): string[] {
   const isOverruled = (key: string): boolean =>
-    terrain === undefined || layout.unitDisk !== undefined || key.slice("links.".length) in (layout.pathLoss ?? {});
+    terrain === undefined ||
+    (layout.unitDisk ?? layout.logisticLoss) !== undefined ||
+    key.slice("links.".length) in (layout.pathLoss ?? {});
   return [...KEYS]
     .filter(
       ([key, schema]) =>
