@@ -99,10 +99,15 @@ export function drawMap(map: MapData): Markup {
   const { points, height, pixelsPerUnit } = fitted(nodes);
   const radius = Math.max(1.2, Math.min(7, 110 / Math.sqrt(nodes.length)));
   const lines = linesOf(map, points, radius);
+  // Host names differ at their start.
+  const domain = /\.[a-z].*/i.exec(nodes[0].label)?.[0] ?? "";
+  const labels = nodes.map(({ label }) =>
+    label.endsWith(domain) ? label.slice(0, label.length - domain.length) : label,
+  );
   const names =
     nodes.length <= MAX_LABELLED_NODES &&
-    nodes.map(
-      ({ label }, node) =>
+    labels.map(
+      (label, node) =>
         markup`<text x="${points[node].x}" y="${points[node].y - radius - 4}">${label.length > 9 ? `…${label.slice(-8)}` : label}</text>`,
     );
 
