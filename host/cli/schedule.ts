@@ -2,21 +2,17 @@ import type { Command } from "commander";
 import { readInput } from "../experiment/files.js";
 import { type Solution, schedule, TASK_SCHEDULERS } from "../experiment/schedule.js";
 import { InputError } from "../kernel/errors.js";
-import { decodeText, errorIn } from "../kernel/text.js";
+import { decodeText, errorIn, parseJson } from "../kernel/text.js";
 import type { Scheduler } from "../planning/planner.js";
 import { checkProblem, type Problem } from "../planning/problem.js";
 import { seconds } from "./lists.js";
 
 async function readProblem(path: string): Promise<Problem> {
-  const text = decodeText(await readInput(path), path);
+  const content = parseJson(decodeText(await readInput(path), path), path);
   try {
-    return checkProblem(JSON.parse(text));
+    return checkProblem(content);
   } catch (error) {
-    if (error instanceof InputError) throw errorIn(path, undefined, error.message);
-    if (!(error instanceof SyntaxError)) throw error;
-    const position = /position (\d+)/.exec(error.message)?.[1];
-    const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
-    throw errorIn(path, line, `this is not valid JSON: ${error.message.replace(/\s+/g, " ")}`);
+    throw error instanceof InputError ? errorIn(path, undefined, error.message) : error;
   }
 }
 
