@@ -135,11 +135,11 @@ function ofFourColumns(rows: readonly Cells[]): Verdict {
   if (strange !== undefined) return strange;
 
   const lastTimesS = new Map<string, number>();
-  let [timesRise, startsAtZero] = [true, 0];
+  let [timesRise, startCount] = [true, 0];
   for (const [id, time] of rows) {
     const [timeS, lastS] = [numberIn(time), lastTimesS.get(idKey(id))];
     timesRise &&= isWholeNumber(id) && timeS >= (lastS ?? 0);
-    if (lastS === undefined && timeS === 0) startsAtZero++;
+    if (lastS === undefined && timeS === numberIn(rows[0][1])) startCount++;
     lastTimesS.set(idKey(id), timeS);
   }
   const idsRepeat = senders.size < rows.length;
@@ -150,7 +150,7 @@ function ofFourColumns(rows: readonly Cells[]): Verdict {
   if (isStill)
     return isLine ? { format: "positions", unless: "mobility" } : { format: "mobility", unless: "positions" };
   if (!idsRepeat) return { format: "positions" };
-  return startsAtZero * 2 > senders.size ? { format: "mobility" } : { either: ["mobility", "positions"] };
+  return startCount * 2 > senders.size ? { format: "mobility" } : { either: ["mobility", "positions"] };
 }
 
 function describe(format: BareFormat, width: number): string {

@@ -43,6 +43,15 @@ function firstRow(table: Table): Row | undefined {
   });
 }
 
+/** A row and a column for each node: headed by their ids, or with zeros down the diagonal and no ids at all. */
+export function isMatrix({ sample }: Table, { first, width }: BareStart): boolean {
+  const rows = sample.filter((row) => row.line >= first.line).map((row) => row.cells);
+  const ids = rows.map(([id]) => id).filter((id) => id !== "");
+  if (sample.some(({ cells: [corner, ...rest] }) => corner === "" && rest.join() === ids.join())) return true;
+  const hasNoIds = width > 4 || new Set(ids).size < ids.length;
+  return width > 2 && rows.length === width && hasNoIds && rows.every((cells, index) => Number(cells[index]) === 0);
+}
+
 export function findBareStart(table: Table): BareStart | undefined {
   const top = firstRow(table);
   if (top === undefined) return undefined;

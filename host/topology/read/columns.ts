@@ -4,7 +4,7 @@ import { quote } from "../../kernel/errors.js";
 import { looksNumeric, readLoneNumber } from "../../kernel/numbers.js";
 import type { Layout } from "../layout.js";
 import { type BareFormat, formatOfBareRows } from "./bare-reading.js";
-import { type BareStart, findBareStart } from "./bare-rows.js";
+import { type BareStart, findBareStart, isMatrix } from "./bare-rows.js";
 import {
   assumedHeader,
   type ColumnName,
@@ -65,14 +65,22 @@ function checkWordsAbove(source: Source, first: Row, order: readonly ColumnName[
   source.warn(`${complaint}, so its columns are read as ${order.join(" ")}`);
 }
 
-function bareStartOf({ table }: Source): BareStart {
+function bareStartOf({ table, format }: Source): BareStart {
   const start = findBareStart(table);
+  if (start !== undefined && format === undefined && isMatrix(table, start))
+    throw table.error(
+      undefined,
+      "it looks like a matrix: write a row for each link, under src, dst, and gain_db or pdr",
+    );
   if (start !== undefined && start.width > 4)
     throw table.error(
       start.first,
       `rows have up to ${start.width} values: add a header that names the columns, such as id, x and y`,
     );
   if (start !== undefined) return start;
+  const unnamed = table.sample.find((row) => numericCount(row.cells) >= 2);
+  if (unnamed !== undefined)
+    throw table.error(unnamed, "no header names these columns: add one with x and y, lat and lon, or src and dst");
   const isOneColumn = table.sample.some((row) => row.cells.length === 1 && looksNumeric(row.cells[0]));
   throw table.error(
     undefined,

@@ -23,7 +23,7 @@ export function recognises(source: Source): boolean {
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const typeOf = (value: unknown): string => {
   const type = member(value, "type");
-  return typeof type === "string" ? type : "";
+  return typeof type === "string" ? type.trim() : "";
 };
 
 /** Adds the types of what is no point to `others`. */

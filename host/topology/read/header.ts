@@ -23,8 +23,8 @@ const COLUMNS = {
   latitude: [angle("lat|latitude"), "deg"],
   longitude: [angle("lon|long|lng|longitude"), "deg"],
   point: [/^(?:wkt|(?:the)?geom|geometry)$/],
-  from: [/^(?:src|source|from|sender|tx|transmitter)(?:id|node|mote|mac|addr|address)?$/],
-  to: [/^(?:dst|dest|destination|target|to|receiver|rx)(?:id|node|mote|mac|addr|address)?$/],
+  from: [/^(?:src|source|from|sender|tx|transmitter)(?:(?:node|mote)?id|node|mote|mac|addr|address)?$/],
+  to: [/^(?:dst|dest|destination|target|to|receiver|rx)(?:(?:node|mote)?id|node|mote|mac|addr|address)?$/],
   gain: [averaged("gain|db"), "dB"],
   rssi: [averaged("rssi?|dbm|rxpower|signal|signalstrength"), "dBm"],
   power: [/^(?:tx|transmit)?power$/, "dBm"],
@@ -148,10 +148,16 @@ export function findHeader(table: Table): Header | undefined {
 
 /** Unless those names come again, as the ids of nodes. */
 function withLinkEnds(table: Table, candidates: readonly Header[]): Header | undefined {
-  const header = candidates.find(({ names }) => LINK_ENDS.test(names.slice(0, 2).map(squeeze).join(" ")));
-  const isEnd = (cell: string): boolean => header?.names.slice(0, 2).includes(cell) ?? false;
-  if (header === undefined || table.sample.some((row) => row !== header.row && row.cells.some(isEnd))) return undefined;
-  return { ...header, columns: { ...header.columns, from: 0, to: 1 } };
+  for (const header of candidates) {
+    const { names, row, columns } = header;
+    const from = names.findIndex((name, column) =>
+      LINK_ENDS.test(`${squeeze(name)} ${squeeze(names[column + 1] ?? "")}`),
+    );
+    const isEnd = (cell: string): boolean => cell === names[from] || cell === names[from + 1];
+    if (from >= 0 && !table.sample.some((other) => other !== row && other.cells.some(isEnd)))
+      return { ...header, columns: { ...columns, from, to: from + 1 } };
+  }
+  return undefined;
 }
 
 function isSameRow(a: Row, b: Row): boolean {
@@ -177,10 +183,9 @@ export function forEachDataRow(table: Table, header: Header, visit: (row: Row) =
   });
 }
 
-export function unusedNames({ names }: Header, used: readonly (number | undefined)[]): string[] {
-  return names.filter((name, column) => name !== "" && !used.includes(column));
-}
-
 export function warnOfUnusedColumns(source: Source, header: Header, used: readonly (number | undefined)[]): void {
-  source.warnLeftOut("columns", unusedNames(header, used));
+  source.warnLeftOut(
+    "columns",
+    header.names.filter((name, column) => name !== "" && !used.includes(column)),
+  );
 }

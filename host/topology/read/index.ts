@@ -20,6 +20,7 @@ export async function readLayout(
   const isZip = ZIP_SIGNATURE.every((byte, index) => bytes[index] === byte);
   const content = isZip ? (await import("./kmz.js")).kmlInside(bytes, fileName) : bytes;
   const source = new Source(content, fileName, openBeside, format);
+  if (!/\S/.test(source.text)) throw source.error(undefined, "it is empty, with no positions or links");
   const layout = await (await READERS[format ?? (await formatOf(source))]()).read(source);
   const { length } = layout.labels;
   if (length < 2)

@@ -15,7 +15,8 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** A K7 trace starts with JSON too, and then has a header of bare names. */
 export function looksLikeJson({ text }: Source): boolean {
-  const start = text.slice(0, 8192);
+  // A comment or a Markdown fence above it is for the parser to name.
+  const start = text.slice(0, 8192).replace(/^(?:\s*(?:\/[/*]|#|```).*)+/, "");
   const isHeader = (line: string): boolean =>
     !/[{}:]/.test(line) && /^\W*[a-z]/i.test(line) && /\b(?:src|source|from|sender)/i.test(line);
   return /^\s*(?:\[\s*[-[{\]\d]|\{\s*["}'])/.test(start) && !start.split(/[\r\n]/).some(isHeader);

@@ -8,12 +8,13 @@ const WHOLE_NUMBER = /^\+?(\d{1,15})(?:[.,]0{1,2})?$/;
 const SCIENTIFIC = /^\d(?:[.,]\d+)?e\+0?\d$/i;
 
 // What programs and spreadsheets write for a value that they do not have.
-const NO_VALUE = /^(?:n\/a|nan|null|undefined|<na>|[-?]+|#(?:n\/a|\w+[!?]))$/i;
+const NO_VALUE = /^(?:n\/a|nan|-?inf|null|undefined|<na>|[-?]+|#(?:n\/a|[\w/]+[!?]))$/i;
 // These could be names, but not among numbers.
 const PERHAPS_NO_VALUE = /^(?:na|none|nil)$/i;
 
 /** Spellings of one id agree in this: 7, 07 and 7.0 are one node, and so are A1 and a1. */
-export function idKey(label: string): string {
+export function idKey(written: string): string {
+  const label = /^[ -~]*$/.test(written) ? written : written.normalize("NFKC");
   const digits = WHOLE_NUMBER.exec(label)?.[1];
   return digits === undefined ? label.toLowerCase() : String(Number(digits));
 }

@@ -6,6 +6,7 @@ import type { Layout } from "../layout.js";
 import { readDegrees } from "./degrees.js";
 import { type ColumnName, columnNamed } from "./header.js";
 import { coordinateOf, fieldsOf, isObject, looksLikeJson, readJson } from "./json.js";
+import { idKey } from "./node-ids.js";
 import { checkNodeCount, layoutOfRecords, type NodeRecord } from "./node-records.js";
 import { listed, type Source } from "./source.js";
 import { isTschSim, positionsOfTschSim } from "./tsch-sim.js";
@@ -29,11 +30,21 @@ function flatFieldsOf(entry: unknown): Map<string, string> {
 
 /** The list may be the document, one of its members, or an object with a member for each node. */
 function entriesOf(source: Source, root: unknown): unknown[] {
-  if (Array.isArray(root) || !isObject(root)) return [root].flat();
+  const startsWithCount = (entry: unknown, index: number, all: unknown[][]): boolean =>
+    Array.isArray(entry) && entry.length === 3 && Number.isInteger(entry[0]) && entry[0] === Number(all[0][0]) + index;
+  if (Array.isArray(root) && root.length > 0 && root.every(startsWithCount))
+    throw source.error(
+      undefined,
+      'its lists fit both id, x, y and x, y, z: write each node as {"id": 1, "x": 0, "y": 0}',
+    );
+  if (Array.isArray(root)) return root;
+  if (!isObject(root)) return [];
   const lists = Object.keys(root).filter((name) => Array.isArray(root[name]) && root[name].some(isObject));
   const name = Object.keys(root).find((key) => /^(?:items|nodes|motes|sensors|devices)$/i.test(key)) ?? lists[0];
   if (name === undefined)
-    return Object.entries(root).map(([id, entry]) => ({ id, ...Object.fromEntries(flatFieldsOf(entry)) }));
+    return Object.entries(root)
+      .filter(([, entry]) => typeof entry === "object")
+      .map(([id, entry]) => ({ id, ...Object.fromEntries(flatFieldsOf(entry)) }));
   source.warnLeftOut(
     "lists",
     Object.keys(root).filter((other) => other !== name && Array.isArray(root[other])),
@@ -69,9 +80,9 @@ function checkTestbed(source: Source, records: readonly NodeRecord[]): void {
   const addressOf = ({ fields }: NodeRecord): string => fields.get("network_address") ?? "";
   const placed = records.filter((record) => record.place !== undefined && addressOf(record) !== "");
   const sites = new Set(
-    placed.flatMap(
-      (record) => record.fields.get("site") ?? /\.([^.]+)\.iot-lab\.info$/.exec(addressOf(record))?.[1] ?? [],
-    ),
+    placed
+      .flatMap((record) => record.fields.get("site") ?? /\.([^.]+)\.iot-lab\.info$/.exec(addressOf(record))?.[1] ?? [])
+      .map(idKey),
   );
   if (sites.size > 1)
     throw source.error(

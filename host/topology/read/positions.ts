@@ -7,7 +7,7 @@ import { project, readDegrees } from "./degrees.js";
 import { forEachDataRow, type Header, hasColumns, warnOfUnusedColumns } from "./header.js";
 import { type Move, movingLayout } from "./moves.js";
 import { NodeIds } from "./node-ids.js";
-import { checkPlausible, spanAsDegrees } from "./plausible.js";
+import { checkPlausible, degreeLikeness } from "./plausible.js";
 import type { Source } from "./source.js";
 import type { Row, Table } from "./table.js";
 import { TimeColumn } from "./times.js";
@@ -97,7 +97,7 @@ export async function readPositions(source: Source, written: Header): Promise<La
   // A map program may export the same degrees twice, once as X and Y.
   const isInDegrees =
     inMetres === undefined ||
-    (hasColumns(header, "latitude", "longitude") && Number.isFinite(spanAsDegrees(inMetres.positions)));
+    (hasColumns(header, "latitude", "longitude") && degreeLikeness(inMetres.positions) !== undefined);
   const places = isInDegrees ? readPlaces(source, header, true) : inMetres;
   const { ids, nodes, lines } = places;
   const positions = isInDegrees

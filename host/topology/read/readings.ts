@@ -88,6 +88,8 @@ export class Readings extends LinkRows {
         header.row.line,
         "no loss is above 1, so these are no path losses in dB: for shares of frames lost, name the column packet_loss",
       );
+    if (skippedCount > 0 && count === 0)
+      throw source.error(firstSkippedLine, "no row has both ends of a link and a strength or a delivery");
     if (skippedCount > 0)
       source.warn(
         `${withCommas(skippedCount)} of its rows measure no single link, and are left out; the first is on line ${firstSkippedLine}`,

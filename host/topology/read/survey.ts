@@ -1,13 +1,15 @@
 // Links that hold for the whole run: surveys of strength and delivery, and edge lists.
 
+import { withCommas } from "../../kernel/errors.js";
 import type { Layout } from "../layout.js";
 import type { LinkList } from "../link-table.js";
 import { CLEAR_GAIN_DB } from "../propagation.js";
-import { type Header, unusedNames, warnOfUnusedColumns } from "./header.js";
+import { type Header, warnOfUnusedColumns } from "./header.js";
 import { type ChannelLink, fixedLinks, NOISE_MARGIN_DB, quietFloorDbm, UNKNOWN_GAIN_DB } from "./measured.js";
 import { Readings } from "./readings.js";
 import { mergeRepeats } from "./repeats.js";
 import { listed, type Source } from "./source.js";
+import { numericCount } from "./table.js";
 
 function isAnyListedBothWays({ from, to, count }: LinkList): boolean {
   const seen = new Set<number>();
@@ -18,9 +20,15 @@ function isAnyListedBothWays({ from, to, count }: LinkList): boolean {
   return false;
 }
 
-/** A column that we do not know may be the one that tells good links from bad. */
+/** A column of numbers that we do not know may be the one that tells good links from bad. */
 function checkIsPlainEdgeList(source: Source, header: Header, readings: Readings): void {
-  const unused = unusedNames(header, readings.usedColumns);
+  const holdsNumbers = (column: number): boolean =>
+    source.table.sample.some(
+      ({ line, cells }) => line >= header.firstDataLine && numericCount([cells[column] ?? ""]) > 0,
+    );
+  const unused = header.names.filter(
+    (name, column) => name !== "" && !readings.usedColumns.includes(column) && holdsNumbers(column),
+  );
   if (readings.hasStrength || readings.hasDelivery || unused.length === 0 || source.format === "edges") return;
   throw source.error(
     header.row.line,
@@ -39,6 +47,20 @@ function warnOfDoubleLoss(source: Source, { gainDb, delivery }: LinkList, kept: 
   );
 }
 
+function warnOfGaps(
+  source: Source,
+  { links: { gainDb, delivery }, hasStrength, hasDelivery }: Readings,
+  kept: Int32Array,
+): void {
+  const warnOf = (lacks: (link: number) => boolean, what: string): void => {
+    const { length } = kept.filter(lacks);
+    if (length > 0) source.warn(`${withCommas(length)} of its links have no ${what}`);
+  };
+  if (hasStrength)
+    warnOf((link) => Number.isNaN(gainDb[link]) && delivery[link] > 0, `strength, and get ${UNKNOWN_GAIN_DB} dB`);
+  if (hasDelivery) warnOf((link) => Number.isNaN(delivery[link]), "delivery, so their strength alone decides");
+}
+
 export function readSurvey(source: Source, header: Header): Layout {
   const readings = new Readings(source, header, false);
   checkIsPlainEdgeList(source, header, readings);
@@ -47,6 +69,7 @@ export function readSurvey(source: Source, header: Header): Layout {
   const { channels, hasStrength, hasDelivery } = readings;
   const { labels, links, noiseFloorDbm } = readings.toLayout();
   const kept = mergeRepeats(source, links, labels.length, (link) => channels[link]);
+  warnOfGaps(source, readings, kept);
   const isUndirected = !hasStrength && !isAnyListedBothWays(links);
   if (isUndirected) source.warn("no link is listed in both directions, so each is taken to hold both ways");
   if (hasDelivery && noiseFloorDbm.every(Number.isNaN)) warnOfDoubleLoss(source, links, kept);

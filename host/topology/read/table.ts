@@ -15,7 +15,7 @@ const SPACES = " ";
 const SEPARATORS = [";", "\t", "|", ",", SPACES];
 const SAMPLE_LINES = 200;
 // A line of JSON, as at the top of a K7 file, is no row either. A spreadsheet's #N/A or #REF! is one.
-const COMMENT = /^"*(?:#(?!N\/A|[A-Z]+[!?])|%|\/\/|\{)/;
+const COMMENT = /^"*(?:#(?!N\/A|[A-Z/0]+[!?])|%|\/\/|\{)/;
 const OPEN_CELL = /(?:^|[,;|\t]) *"(?:[^"]|"")*$/;
 const CELL_END = /(?:[^"]|"")*"(?= *(?:[,;|\t\r\n]|$))/y;
 // NetworkX ends each line of an edge list with the edge's data.

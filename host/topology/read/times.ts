@@ -13,6 +13,8 @@ import type { Row } from "./table.js";
 const [EARLIEST_UNIX_S, LATEST_UNIX_S] = [7.9e8, 4.1e9];
 const SECONDS_PER_TICK = [1, 1e-3, 1e-6, 1e-9];
 const DAY_S = 86_400;
+// A spreadsheet counts days from 1900, and may save a date as that number.
+const [EARLIEST_SERIAL, LATEST_SERIAL] = [34_700, 73_000];
 
 const earliestOf = (times: readonly number[]): number =>
   times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
@@ -78,6 +80,11 @@ export class TimeColumn {
       (tickS) => ticks * tickS >= EARLIEST_UNIX_S && ticks * tickS <= LATEST_UNIX_S,
     );
     this.lacksUnit = !hasUnit && unixTickS === undefined;
+    if (this.lacksUnit && ticks >= EARLIEST_SERIAL && ticks <= LATEST_SERIAL)
+      throw this.source.error(
+        row.line,
+        `the time ${ticks} could be seconds or a spreadsheet's date: name the column time (s), or write it as 2018-01-11 16:32:22`,
+      );
     if (!hasUnit) this.secondsPerTick = unixTickS ?? 1;
     return unixTickS === undefined ? "elapsed" : "unix";
   }

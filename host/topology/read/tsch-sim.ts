@@ -38,6 +38,8 @@ export function positionsOfTschSim(source: Source, root: JsonObject): unknown[] 
     for (const position of listIn(group, "positions")) {
       const fields = Object.fromEntries([...fieldsOf(position)].map(([name, text]) => [name.toUpperCase(), text]));
       if (fields.ID === undefined) throw source.error(undefined, `the position ${quote(position)} has no ID`);
+      if (Object.keys(fields).length < Object.keys(position as object).length)
+        throw source.error(undefined, `the position ${quote(position)} has a blank value`);
       if (seen.size === seen.add(fields.ID).size)
         throw source.error(undefined, `node ${quote(fields.ID)} has two positions`);
       byId.set(fields.ID, { X: 0, Y: 0, ...byId.get(fields.ID), ...fields });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { fileWith, motesim, readCsv, scratchPath } from "../../support/files.js";
+import { SAMPLES } from "../../support/samples.js";
 import { gainFile, quietRun } from "../../support/worlds.js";
 
 test.each(["random", "grid", "line", "clustered"])(
@@ -50,6 +51,11 @@ test("describe gives degree, depth and cut-off nodes", () => {
     cut_off: ["5"],
   });
   expect(motesim("topology", "describe", path).stdout).toMatch(/Cut off +1: 5/);
+});
+
+test("draw labels a testbed's nodes without their domain", () => {
+  const { stdout } = motesim("topology", "draw", fileWith(SAMPLES["IoT-LAB json"]));
+  expect(stdout).toMatch(/>m3-9<\/text>.*>m3-10<\/text>/s);
 });
 
 test("draw gives an SVG with a dot per node and ids as text, and replaces no file unasked", () => {

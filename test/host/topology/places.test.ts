@@ -132,6 +132,7 @@ const withItem = (item) =>
 test.each([
   ["id,x,y,floor,role\na,0,0,1,gateway\nb,9,0,2,leaf\n", 2, /columns are left out: "floor", "role"/],
   ["id,x,y,installed,date\na,0,0,1,2020-01-01\nb,9,0,2,2021-01-01\n", 2, /left out: "installed", "date"/],
+  ["1,48.20,11.55\n2,48.93,12.54\n", 2, /look like degrees/],
   ["Knoten;Ost;Nord\n1;0;0\n2;9;0\n", 2, /names no positions or links, so its columns are read as id x y/],
   ["id,x,y\n1,7.12345,50.1234\n2,13.54321,53.4321\n", 2, /look like degrees/],
   [withFeature({ geometry: { type: "Polygon", coordinates: [] } }), 3, /no points, are left out: "Polygon"/],
@@ -184,6 +185,10 @@ test.each([
   [withItem({ x: "4", y: "4", site: "south" }), /sites "north", "south".*keep one site/],
   [withItem({ x: "4" }), /entry 3 has only one of its two coordinates/],
   ['{"NODE_TYPES": [{"NAME": "node", "COUNT": 4}]}', /has no POSITIONS/],
+  ['{"POSITIONS": [{"ID": 1, "X": null, "Y": 4}]}', /has a blank value/],
+  ['// the yard\n[{"x": 0, "y": 0}]', /not valid JSON/],
+  ["[[1, 0, 0], [2, 10, 0]]", /fit both id, x, y and x, y, z/],
+  ["48.2001,11.5002,a\n48.2301,11.5402,b\n", /:1: no header names these columns/],
   ['{"name": "motes"}', /gives no node a position/],
   ['<?xml version="1.0"?><gpx/>', /no Cooja simulation and no KML/],
   [zipSync({ "xl/workbook.xml": new Uint8Array(4) }), /workbook.*save the table as CSV/],
