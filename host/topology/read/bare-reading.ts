@@ -59,7 +59,11 @@ function graphOf(rows: readonly Cells[]): { hasLoops: boolean; isConnected: bool
 }
 
 function ofTwoColumns(rows: readonly Cells[]): Verdict {
-  if (!rows.every(([from, to]) => isId(from) && isId(to))) return { format: "positions" };
+  if (!rows.every(([from, to]) => isId(from) && isId(to))) {
+    // Such as 2e0, which is a whole number and might not be the id 2.
+    const areWhole = rows.flat().every((cell) => Number.isInteger(numberIn(cell)) && !isNegative(cell));
+    return { format: "positions", unless: areWhole ? "edges" : undefined };
+  }
   const { hasLoops, isConnected, isGapless } = graphOf(rows);
   if (rows.some((cells) => cells.some(isName)))
     return { format: isConnected || isMost(rows, (cells) => cells.every(isName)) ? "edges" : "positions" };

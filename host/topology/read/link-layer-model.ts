@@ -9,8 +9,8 @@ import { flat, inRows } from "../generate.js";
 import { type Layout, numberedLabels, type PathLoss, type Position } from "../layout.js";
 import { Neighbourhood } from "../neighbourhood.js";
 import { read as readColumns } from "./columns.js";
+import { forEachLine } from "./lines.js";
 import type { Source } from "./source.js";
-import { forEachLine } from "./table.js";
 
 /** Lowest, highest, and LinkLayerModel's own default. */
 const NUMBERS = {

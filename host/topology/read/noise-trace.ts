@@ -3,7 +3,7 @@
 import { quote } from "../../kernel/errors.js";
 import { markProvedBy, readNumber } from "../../kernel/numbers.js";
 import { decodeText, errorIn } from "../../kernel/text.js";
-import { forEachLine } from "./table.js";
+import { forEachLine } from "./lines.js";
 
 export function readNoiseTrace(bytes: Uint8Array, fileName: string): number[] {
   const samplesDbm: number[] = [];

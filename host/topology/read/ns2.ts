@@ -3,10 +3,10 @@
 import { quote, withCommas } from "../../kernel/errors.js";
 import { readLoneNumber } from "../../kernel/numbers.js";
 import { between, distanceM, type Layout, type Position, type Track } from "../layout.js";
+import { forEachLine } from "./lines.js";
 import { NodeIds } from "./node-ids.js";
 import { FARTHEST_M } from "./positions.js";
 import type { Source } from "./source.js";
-import { forEachLine } from "./table.js";
 import { layoutOfTracks } from "./tracks.js";
 
 const ORDER = /^(?:\$\w+ at (\S+) )?\$(\w+(?:\(\d+\))?) (?:set ([xyz])_|setdest) (.+)$/i;

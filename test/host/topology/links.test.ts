@@ -190,6 +190,7 @@ test.each([
   ["src,dst,rssi,rssi_min\n1,2,-60,-70\n", /columns are left out: "rssi_min"/],
   ["src,dst,rssi\n1,2,-60\n2,1,NaN\n", /1 of its rows measure no single link.*line 3/],
   ["1 2 -60\n1 2 -62\n2 1 -60\n", /1 of its links had several readings/],
+  ["2e0 1\n3 1\n4 3\n", /read as positions.*--format edges/],
   ["src,dst,remarks\n1,2,new\n", /columns are left out: "remarks"/],
   ["src,dst,rssi,pdr\n1,2,-60,\n2,1,,0.5\n", /1 of its links have no strength.*1 of its links have no delivery/s],
   ["src,dst,pdr\n1,2,0.5\n", /taken to hold both ways/],
