@@ -1,5 +1,5 @@
-// Whose time the network keeps, by FTSP's rules and the thresholds of TinyOS. The root numbers a pulse each
-// interval, and a mote that hears no new one from a lower rank takes over. Stamps carry both:
+// Whose time the network keeps, after FTSP. The root numbers a pulse each interval. When the pulses stop, the motes
+// that were nearest to it take over first, and the lowest rank wins in the end. Stamps carry both:
 //
 //   time (6) | the root's rank (2) | pulse (2)
 
@@ -7,24 +7,32 @@ import { BootTime, Setting } from "../abi/settings";
 import * as hal from "../hal";
 import { readU16, writeU16 } from "../os/bytes";
 import { LocalTicks } from "../os/clock";
-import { setSilence, silentBeats } from "./interval";
+import { hopsFromRoot, isHurried } from "./interval";
 import * as networkClock from "./network-clock";
 import { writeTime } from "./stamp";
 
 export const ROOTED_STAMP_BYTES: i32 = 10;
-const SILENT_BEATS_TO_TAKE_OVER: i32 = 5;
-// The old root's name goes round for a while after it dies.
-const BEATS_A_NEW_ROOT_IS_DEAF: i32 = 4;
+const BEATS_TO_TAKE_OVER: i32 = 5;
+// Pulses come ever less evenly down a long path, and a stand-in from nearer the root is on its way.
+const MORE_BEATS_PER_HOP: i32 = 2;
+const SILENT_BEATS_TO_ACCEPT_ANY: i32 = 2;
+// The last few pulses of a root go round for a while after it dies.
+const STALE_PULSES: u32 = 16;
 
 const ownRank: u32 = hal.config(Setting.SyncRank);
 export let root: u32 = 0xffff;
 let pulse: u32 = 0;
+let beats: i32 = 0;
+let lastNewsBeat: i32 = 0;
+let lastChangeBeat: i32 = 0;
+/** The rank << 16 | the last pulse, of the root that this mote last gave up on. */
+let abandoned: u32 = u32.MAX_VALUE;
+let sampledPulse: u32 = 0;
 
-/** True if the mote was handed the time, which counts as a pulse. The next needs up to an interval per hop. */
+/** True if the mote was handed the time, which counts as a pulse. */
 export function start(): bool {
   if (networkClock.bootTime !== BootTime.Exact) return false;
   root = hal.config(Setting.SyncRoot);
-  setSilence(isRoot() ? BEATS_A_NEW_ROOT_IS_DEAF : -i32(hal.config(Setting.SyncRootHops)));
   networkClock.setEstimate(0, networkClock.timeAtBoot(), 0);
   networkClock.markSynchronised();
   return true;
@@ -39,13 +47,23 @@ export function keepsOwnTime(): bool {
   return isRoot() && networkClock.isSynchronised();
 }
 
+function follow(newRoot: u32): void {
+  if (newRoot > root) abandoned = (root << 16) | pulse;
+  if (newRoot !== root) lastChangeBeat = beats;
+  lastNewsBeat = beats;
+  root = newRoot;
+}
+
+export function takeOver(): void {
+  follow(ownRank);
+}
+
 /** A mote that has never heard the time must not invent it. */
 export function beat(hasHeardTime: bool): void {
   if (!hasHeardTime) return;
-  if (!isRoot() && silentBeats > SILENT_BEATS_TO_TAKE_OVER) {
-    root = ownRank;
-    setSilence(0);
-  }
+  if (!isHurried) beats++;
+  const waitedBeats = beats - (ownRank < root ? lastChangeBeat : lastNewsBeat + MORE_BEATS_PER_HOP * (hopsFromRoot - 1));
+  if (waitedBeats > BEATS_TO_TAKE_OVER) takeOver();
   if (!isRoot()) return;
   pulse = (pulse + 1) & 0xffff;
   networkClock.markSynchronised();
@@ -58,19 +76,25 @@ export function writeStamp(stamp: usize, local: LocalTicks, time: networkClock.N
   return writeTime(stamp, local, time);
 }
 
+/** The protocol has taken a sample of the root's time. */
+export function noteSample(): void {
+  // Motes that are cut off together still answer each other in the root's name, but have no new pulse to show.
+  if (root === hal.config(Setting.SyncRoot) && pulse !== sampledPulse) networkClock.markTrusted();
+  sampledPulse = pulse;
+}
+
 export function rootOf(stamp: usize): u32 {
   return readU16(stamp + 6);
 }
 
-/** Takes up the stamp's root and pulse if they are news, and says whether they were. */
-export function hear(stamp: usize): bool {
+/** Takes up the stamp's root and pulse if they are news, and says whether they were. A repeat may count too. */
+export function hear(stamp: usize, takesRepeat: bool): bool {
   const theirRoot = rootOf(stamp);
   const theirPulse = readU16(stamp + 8);
-  const isDeaf = isRoot() && silentBeats < BEATS_A_NEW_ROOT_IS_DEAF;
-  if (theirRoot === root ? i16(theirPulse - pulse) <= 0 : theirRoot > root || isDeaf) return false;
-  root = theirRoot;
+  const isStale = abandoned - ((theirRoot << 16) | theirPulse) < STALE_PULSES;
+  const isOrphaned = !isRoot() && beats - lastNewsBeat > SILENT_BEATS_TO_ACCEPT_ANY + hopsFromRoot;
+  if (theirRoot === root ? i32(i16(theirPulse - pulse)) < i32(!takesRepeat) : theirRoot > root ? !isOrphaned : isStale) return false;
+  follow(theirRoot);
   pulse = theirPulse;
-  // Hearing a higher root does not count, so that the lowest rank takes over in the end.
-  if (root < ownRank) setSilence(0);
   return true;
 }

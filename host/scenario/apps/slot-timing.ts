@@ -7,6 +7,8 @@ import { precisionTicksOf } from "./sync-setup.js";
 
 // Where beacons carry the tree or cannot dodge the data, each half of the quiet time has room for so many.
 const BEACONS_PER_HALF = 5;
+// Otherwise they have room for so many, unless they can spread with the senders under early sleep.
+const BEACONS_PER_QUIET = 8;
 // Under early sleep, senders spread over this many frames' time.
 const FRAMES_OF_SPREAD = 16;
 
@@ -40,12 +42,20 @@ function cellTicksOf(scenario: Scenario): Pick<SlotTiming, "soloCellTicks" | "pa
   };
 }
 
+/**
+ * Two crystals 80 ppm apart need three periods to use the usual guard up, and by then they know their rates.
+ * Over the air they know them from the start.
+ */
+export function guardSOf({ guard_s, slot, period, setup }: Scenario): number {
+  return guard_s ?? Math.min(slot / 10, Math.max(0.01, (period * slot) / (setup === "air" ? 40_000 : 4000)));
+}
+
 export function slotTimingOf(scenario: Scenario): SlotTiming {
   const { tick_hz: tickHz } = scenario.clock;
   const { firstMinNs, firstSteps, stepNs } = PROFILES[scenario.radio].backoff;
   const slotTicks = Math.round(scenario.slot * tickHz);
   const hasSlots = scenario.mac === "slot";
-  const guardTicks = hasSlots ? Math.round(scenario.guard_s * tickHz) : 0;
+  const guardTicks = hasSlots ? Math.round(guardSOf(scenario) * tickHz) : 0;
   const backoffTicks = Math.ceil(ticksIn(firstMinNs + firstSteps * stepNs, scenario));
   const longestTicks = exchangeTicksOf(scenario, longestBeaconBytesOf(scenario));
   const isTdma = scenario.scheduler === "tdma";
@@ -55,7 +65,7 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
     ? slotTicks >> 1
     : isTdma || scenario.setup === "air"
       ? Math.max(quietFor(1), Math.min(quietFor(BEACONS_PER_HALF), slotTicks >> 3))
-      : backoffTicks;
+      : scenario.early_sleep ? backoffTicks : Math.max(backoffTicks, Math.min(BEACONS_PER_QUIET * longestTicks, slotTicks >> 3));
   const cells = cellTicksOf(scenario);
   const neededTicks =
     2 * guardTicks +
@@ -68,7 +78,7 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   }
   const periodS = (scenario.period * slotTicks) / tickHz;
   const syncIntervalS = Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS;
-  const spreadTicks = FRAMES_OF_SPREAD * exchangeTicksOf(scenario);
+  const spreadTicks = scenario.early_sleep && !isTdma ? FRAMES_OF_SPREAD * exchangeTicksOf(scenario) : 0;
   const idleTicks = neededTicks + spreadTicks;
   const listenTicks = scenario.early_sleep ? Math.min(slotTicks, idleTicks) : slotTicks;
   return {
