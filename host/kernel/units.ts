@@ -48,6 +48,7 @@ const DIMENSIONS = [
     ["Hz", 1, "Hz"],
     ["kHz", 1e3, "kHz"],
     ["MHz", 1e6, "MHz"],
+    ["GHz", 1e9, "GHz"],
   ],
   [
     ["share", 1, "share"],

@@ -35,6 +35,9 @@ export interface Layout {
   readonly warnings?: readonly string[];
 }
 
+/** What another simulator's file says of the links. */
+export type Medium = Pick<Layout, "links" | "trace" | "unitDisk" | "logisticLoss" | "noiseFloorDbm">;
+
 /** LinkLayerModel's parameters, under the names of the scenario's `links` keys. */
 export interface PathLoss {
   readonly exponent: number;
@@ -101,6 +104,10 @@ export interface LinkTrace {
   readonly firstLinks: ReadonlyMap<number, LinkList>;
   /** By rising time. */
   readonly updates: readonly LinkUpdate[];
+}
+
+export function isChannel(value: number): boolean {
+  return Number.isInteger(value) && value >= FIRST_CHANNEL && value <= LAST_CHANNEL;
 }
 
 export function distanceM(a: Position, b: Position): number {

@@ -78,6 +78,15 @@ $ns_ at 40.0 "$node_(0) set X_ 7.0"
   "TSCH-Sim json": `{"NODE_TYPES": [{"NAME": "root", "COUNT": 1, "POSITIONS": [{"ID": 1, "X": 5}]}, {"NAME": "leaf", "COUNT": 2}],
 "POSITIONS": [{"ID": 3, "X": -12.5, "Y": 4}, {"ID": 2, "X": 20, "Y": 0}]}
 `,
+  "TSCH-Sim json with connections": `{"NODE_TYPES": [{"NAME": "root", "COUNT": 1, "CONNECTIONS": [{"TO_NODE_TYPE": "leaf"}]},
+{"NAME": "leaf", "START_ID": 9, "COUNT": 2}],
+"CONNECTIONS": [{"FROM_ID": 9, "TO_ID": 1, "RSSI": -85.5, "LINK_QUALITY": 0.75, "LINK_MODEL": "Fixed"},
+{"FROM_ID": 10, "TO_ID": 9, "LINK_QUALITY": {"15": 0.5, "26": 0.25}}]}
+`,
+  "TSCH-Sim json with a model": `{"UDGM_TRANSMIT_RANGE_M": 80, "UDGM_RX_SUCCESS": 0.2, "UDGM_CONSTANT_LOSS": false,
+"NODE_TYPES": [{"NAME": "node", "COUNT": 3, "CONNECTIONS": [{"NODE_TYPE": "node", "LINK_MODEL": "UDGM"}]}],
+"POSITIONS": [{"ID": 1}, {"ID": 2, "X": 40}, {"ID": 3, "X": 120}]}
+`,
   "cooja graph": simulationOf(
     "DirectedGraphMedium",
     edgeOf(7, 3, { ratio: 0.8, signal: -97, channel: -1 }) + edgeOf(3, 7, { ratio: 0.6, signal: -55, channel: 20 }),

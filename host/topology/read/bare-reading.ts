@@ -129,15 +129,6 @@ function ofFourColumns(rows: readonly Cells[]): Verdict {
   const senders = distinctIn(rows, 0);
   const isLink = ([from, to = "", ...values]: Cells): boolean =>
     isId(to) && idKey(to) !== idKey(from) && values.some((cell) => numberIn(cell) <= STRONGEST_LINK_DB);
-  if (
-    isMost(rows, isLink) &&
-    isMost(rows, ([, to = ""]) => senders.has(idKey(to)) || isName(to)) &&
-    distinctIn(rows, 1).size > 1
-  )
-    return { either: ["positions", "mobility"] };
-  const strange = ofStrangeIds(rows, 4);
-  if (strange !== undefined) return strange;
-
   const lastTimesS = new Map<string, number>();
   let [timesRise, startCount] = [true, 0];
   for (const [id, time] of rows) {
@@ -146,6 +137,18 @@ function ofFourColumns(rows: readonly Cells[]): Verdict {
     if (lastS === undefined && timeS === numberIn(rows[0][1])) startCount++;
     lastTimesS.set(idKey(id), timeS);
   }
+  // Links with a 0 for each sender's first receiver would have node 0 send to itself.
+  const allStartAtZero = timesRise && startCount === senders.size && numberIn(rows[0][1]) === 0 && senders.has("0");
+  if (
+    !allStartAtZero &&
+    isMost(rows, isLink) &&
+    isMost(rows, ([, to = ""]) => senders.has(idKey(to)) || isName(to)) &&
+    distinctIn(rows, 1).size > 1
+  )
+    return { either: ["positions", "mobility"] };
+  const strange = ofStrangeIds(rows, 4);
+  if (strange !== undefined) return strange;
+
   const idsRepeat = senders.size < rows.length;
   const isStill = rows.every(([, time]) => numberIn(time) === 0);
   if (!timesRise || (isStill && idsRepeat)) return { format: "positions" };

@@ -9,6 +9,9 @@ import type { Source } from "./source.js";
 import { numericCount, type Row, Table } from "./table.js";
 import { layoutOfTracks } from "./tracks.js";
 
+// The values of one waypoint, without a height and with one.
+const STRIDES = [3, 4];
+
 const isNumbers = ({ cells }: Row): boolean =>
   cells.length >= 3 && numericCount(cells.slice(0, 12)) === Math.min(12, cells.length);
 
@@ -28,14 +31,20 @@ function trackOf(values: readonly number[], stride: number): Track | undefined {
   return timesS.every(rises) ? { timesS, positions } : undefined;
 }
 
-/** Every line starts at time 0, where another table has a different id on each. */
+/** Of its first waypoints only, since a long line is sampled in part. */
+function hasRisingTimes({ cells }: Row): boolean {
+  const values = cells.slice(0, 24).map(readLoneNumber);
+  return STRIDES.some((stride) => trackOf(values, stride) !== undefined);
+}
+
+/** Lines start at time 0, where another table has a different id on each, or else they hold many rising times. */
 export function recognises(source: Source): boolean {
-  if (!/^[ \t",;]*0/m.test(source.text.slice(0, 8192))) return false;
   const table = tableOf(source);
   const start = table.sample.findIndex(isNumbers);
   const rows = table.sample.slice(Math.max(0, start));
-  const startsAtZero = (row: Row): boolean => isNumbers(row) && readLoneNumber(row.cells[0]) === 0;
-  if (start < 0 || rows.length < 2 || !rows.every(startsAtZero) || findHeader(table) !== undefined) return false;
+  if (start < 0 || rows.length < 2 || !rows.every(isNumbers) || findHeader(table) !== undefined) return false;
+  if (rows.some(({ cells }) => readLoneNumber(cells[0]) !== 0))
+    return rows.some(({ cells }) => cells.length >= 9) && rows.every(hasRisingTimes);
   // Short rows may be links from node 0 or its moves. BonnMotion writes every number with a decimal.
   return (
     rows.some(({ cells }) => cells.length > 4) ||
@@ -52,7 +61,7 @@ export function read(source: Source): Layout {
   const table = tableOf(source);
   const stated = /^"?#\s*([23])D\b/im.exec(source.text.slice(0, 4096))?.[1];
   const readings = new Map(
-    (stated === undefined ? [3, 4] : [Number(stated) + 1]).map((stride): [number, Track[]] => [stride, []]),
+    (stated === undefined ? STRIDES : [Number(stated) + 1]).map((stride): [number, Track[]] => [stride, []]),
   );
   table.forEachRow(table.sample.find(isNumbers)?.line ?? 1, (row) => {
     const values = row.cells.map((_, column) =>

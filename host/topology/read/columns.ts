@@ -1,6 +1,6 @@
 // Hands a table that has no keywords to the reader of its columns.
 
-import { quote } from "../../kernel/errors.js";
+import { type InputError, quote } from "../../kernel/errors.js";
 import { looksNumeric, readLoneNumber } from "../../kernel/numbers.js";
 import type { Layout } from "../layout.js";
 import { type BareFormat, formatOfBareRows } from "./bare-reading.js";
@@ -17,7 +17,7 @@ import {
 import { readPositions } from "./positions.js";
 import type { Source } from "./source.js";
 import { readSurvey } from "./survey.js";
-import { numericCount, type Row } from "./table.js";
+import { numericCount, type Row, type Table } from "./table.js";
 
 /** By format, its columns in a table of each width that it may have. */
 const BARE_COLUMNS: Record<BareFormat, readonly (readonly ColumnName[])[]> = {
@@ -53,16 +53,33 @@ function holdsLinks(source: Source, header: Header): boolean {
 }
 
 /** Words right above the rows, one for each column, are a header that we do not know. */
+function unknownHeaderAbove(table: Table, first: Row, width: number): Row | undefined {
+  const above = table.sample.findLast((row) => row.line < first.line);
+  return above?.cells.length === width && numericCount(above.cells) === 0 ? above : undefined;
+}
+
+const complaintAbout = ({ cells }: Row): string => `the header ${quote(cells.join(" "))} names no positions or links`;
+const HEADER_MEND = "name columns x and y, lat and lon, or src and dst";
+
 function checkWordsAbove(source: Source, first: Row, order: readonly ColumnName[]): void {
-  const above = source.table.sample.findLast((row) => row.line < first.line);
-  if (source.format !== undefined || above?.cells.length !== order.length || numericCount(above.cells) > 0) return;
+  const { table } = source;
+  const above = unknownHeaderAbove(table, first, order.length);
+  if (source.format !== undefined || above === undefined) return;
   const roleOf = (name: string): string => (["id", "from", "to"].includes(name) ? "id" : name.replace("rssi", "gain"));
-  const isAtOdds = Object.entries(headerOf(source.table, above).columns).some(
+  const { columns } = headerOf(table, above);
+  const isAtOdds = Object.entries(columns).some(
     ([name, column]) => column !== undefined && roleOf(name) !== "id" && roleOf(name) !== roleOf(order[column]),
   );
-  const complaint = `the header ${quote(above.cells.join(" "))} names no positions or links`;
-  if (isAtOdds) throw source.error(above.line, `${complaint}: name columns x and y, lat and lon, or src and dst`);
-  source.warn(`${complaint}, so its columns are read as ${order.join(" ")}`);
+  // Distances and weights lie between 0 and 1 too. Words split at spaces may be no more than a title.
+  const isDeliveryGuessed = order.includes("delivery") && columns.delivery === undefined && !table.isSplitAtWhitespace;
+  if (isAtOdds || isDeliveryGuessed) throw source.error(above.line, `${complaintAbout(above)}: ${HEADER_MEND}`);
+  source.warn(`${complaintAbout(above)}, so its columns are read as ${order.join(" ")}`);
+}
+
+/** For rows that cannot be read without the names of their columns. */
+function unnamedColumnsError(table: Table, first: Row, width: number, message: string): InputError {
+  const above = unknownHeaderAbove(table, first, width);
+  return table.error(above ?? first, above === undefined ? message : `${complaintAbout(above)}: ${HEADER_MEND}`);
 }
 
 function bareStartOf({ table, format }: Source): BareStart {
@@ -73,14 +90,21 @@ function bareStartOf({ table, format }: Source): BareStart {
       "it looks like a matrix: write a row for each link, under src, dst, and gain_db or pdr",
     );
   if (start !== undefined && start.width > 4)
-    throw table.error(
+    throw unnamedColumnsError(
+      table,
       start.first,
+      start.width,
       `rows have up to ${start.width} values: add a header that names the columns, such as id, x and y`,
     );
   if (start !== undefined) return start;
   const unnamed = table.sample.find((row) => numericCount(row.cells) >= 2);
   if (unnamed !== undefined)
-    throw table.error(unnamed, "no header names these columns: add one with x and y, lat and lon, or src and dst");
+    throw unnamedColumnsError(
+      table,
+      unnamed,
+      unnamed.cells.length,
+      "no header names these columns: add one with x and y, lat and lon, or src and dst",
+    );
   const isOneColumn = table.sample.some((row) => row.cells.length === 1 && looksNumeric(row.cells[0]));
   throw table.error(
     undefined,

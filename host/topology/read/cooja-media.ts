@@ -1,25 +1,23 @@
 // Cooja's radio media, with the defaults of its source.
 
 import { quote, withCommas } from "../../kernel/errors.js";
-import { EVERY_CHANNEL, FIRST_CHANNEL, LAST_CHANNEL, type Layout } from "../layout.js";
+import { EVERY_CHANNEL, FIRST_CHANNEL, isChannel, LAST_CHANNEL, type Medium } from "../layout.js";
+import { LinkList } from "../link-table.js";
 import { Values } from "./cooja-values.js";
 import {
   type ChannelLink,
   fixedLinks,
   LOWEST_FLOOR_DBM,
-  NOISE_MARGIN_DB,
-  quietFloorDbm,
+  logisticMedium,
+  losslessGainDb,
+  quietFloorsDbm,
   weakestDbOf,
 } from "./measured.js";
 import { idKey } from "./node-ids.js";
 import type { Source } from "./source.js";
 import { childrenOf, type Element } from "./xml.js";
 
-type Medium = Omit<Layout, "labels">;
 type MediumReader = (values: Values, source: Source, labels: readonly string[]) => Medium;
-
-const floorsOf = (labels: readonly string[], weakestDb: number): Float64Array =>
-  new Float64Array(labels.length).fill(quietFloorDbm(weakestDb));
 
 function unitDisk(values: Values, isLossConstant: boolean): Medium {
   return {
@@ -46,10 +44,7 @@ const logisticLoss: MediumReader = (values, source, labels) => {
   for (const bound of ["min", "max"]) values.text(`time_variation_${bound}_pl_db`);
   if (values.text("enable_time_variation")?.toLowerCase() === "true")
     source.warn("its path losses drift over time, which is left out: each keeps the value that it starts with");
-  return {
-    logisticLoss: model,
-    noiseFloorDbm: floorsOf(labels, Math.min(model.edgeDbm, model.halfDbm - 3 * model.sigmaDb)),
-  };
+  return logisticMedium(model, labels.length);
 };
 
 const directedGraph: MediumReader = (values, source, labels) => {
@@ -69,18 +64,16 @@ const directedGraph: MediumReader = (values, source, labels) => {
     });
     if (edge.number("delay", 0, 1e18, 0) > 0) delayedCount++;
     const channel = edge.number("channel", -1, LAST_CHANNEL, -1);
-    if (channel !== -1 && !(Number.isInteger(channel) && channel >= FIRST_CHANNEL))
+    if (channel !== -1 && !isChannel(channel))
       throw source.error(
         element.line,
         `channel is ${channel}; it must be from ${FIRST_CHANNEL} to ${LAST_CHANNEL}, or -1 for all`,
       );
-    // In Cooja the ratio alone decides, so the signal is kept where our radio loses nothing.
-    const gainDb = Math.max(LOWEST_FLOOR_DBM + NOISE_MARGIN_DB, Math.min(0, edge.number("signal", -1000, 1000, -10)));
     return {
       from,
       to,
       channel: channel === -1 ? EVERY_CHANNEL : channel,
-      gainDb,
+      gainDb: losslessGainDb(edge.number("signal", -1000, 1000, -10)),
       delivery: edge.number("ratio", 0, 1, 1),
     };
   };
@@ -91,7 +84,7 @@ const directedGraph: MediumReader = (values, source, labels) => {
   if (delayedCount > 0) source.warn(`${withCommas(delayedCount)} of its edges have a delay, which is left out`);
   return {
     ...fixedLinks(() => links, new Set(links.map(({ channel }) => channel))),
-    noiseFloorDbm: floorsOf(labels, weakestDbOf(links)),
+    noiseFloorDbm: quietFloorsDbm(labels.length, weakestDbOf(links)),
   };
 };
 
@@ -100,6 +93,7 @@ const MEDIA = new Map<string, MediumReader>([
   ["udgmconstantloss", (values) => unitDisk(values, true)],
   ["logisticloss", logisticLoss],
   ["directedgraphmedium", directedGraph],
+  ["silentradiomedium", () => ({ links: new LinkList() })],
 ]);
 
 export function classOf({ text }: Element): string {

@@ -6,7 +6,7 @@ import { bareHeaderOf } from "./columns.js";
 import { classOf, readMedium } from "./cooja-media.js";
 import { Values } from "./cooja-values.js";
 import { findHeader, hasColumns } from "./header.js";
-import { lastTimeS, movingLayout } from "./moves.js";
+import { lastTimeS, playedAsInCooja } from "./moves.js";
 import { NodeIds } from "./node-ids.js";
 import { FARTHEST_M, readMoves } from "./positions.js";
 import { Source } from "./source.js";
@@ -14,6 +14,8 @@ import { childrenOf, descendantsOf, type Element, looksLikeXml, readXml } from "
 
 // What a script calls to change the network, as opposed to watching it.
 const CHANGES_NETWORK = /\b(?:setCoordinates|removeMote|addMote|getRadioMedium)\b/;
+// Cooja's own plugins only watch, apart from Mobility and the scripts. Another, such as RealSim, may set links.
+const ONLY_WATCHES = /^(?:(?:org\.contikios|se\.sics)\.cooja\..*|PowerTracker|SerialSocket\w+|)$/;
 
 export const recognises = looksLikeXml;
 
@@ -56,12 +58,16 @@ async function readMovement(
     timeS,
     position: { x, y, z: positions[addressOf[node]].z },
   }));
-  return movingLayout(moves, placed, positions, lastTimeS(all));
+  return playedAsInCooja(moves, placed, positions, lastTimeS(all));
 }
 
 function warnOfWhatIsNotRun(source: Source, root: Element, simulation: Element): void {
   if (descendantsOf(root, "script").some(({ text }) => CHANGES_NETWORK.test(text)))
     source.warn("its script changes the motes or the medium, and is never run: write those changes as events");
+  source.warnLeftOut(
+    "scripts, which may change the motes or the medium,",
+    descendantsOf(root, "scriptfile").map(({ text }) => text.replace(/.*[/\\]/s, "")),
+  );
   if (childrenOf(simulation, "motetype").some((type) => /disturber/i.test(classOf(type))))
     source.warn("its disturber motes are read as ordinary nodes: a jam event does their work");
 }
@@ -89,8 +95,9 @@ export async function read(source: Source): Promise<Layout> {
   const medium = readMedium(source, childrenOf(simulation, "radiomedium").at(-1), labels);
   warnOfWhatIsNotRun(source, root, simulation);
 
-  const plugins = childrenOf(root, "plugin").filter((plugin) => /mobility/i.test(classOf(plugin)));
-  const [file] = plugins.flatMap((plugin) => descendantsOf(plugin, "positions"));
+  const isMobility = (plugin: Element): boolean => /mobility/i.test(classOf(plugin));
+  const plugins = childrenOf(root, "plugin").filter((plugin) => isMobility(plugin) || !ONLY_WATCHES.test(plugin.text));
+  const [file] = plugins.filter(isMobility).flatMap((plugin) => descendantsOf(plugin, "positions"));
   // A directed graph's links do not depend on where the motes are.
   const mayMove = file !== undefined && (medium.links ?? medium.trace) === undefined;
   const unread = plugins.filter((plugin) => !mayMove || descendantsOf(plugin, "positions")[0] !== file);

@@ -20,7 +20,7 @@ export function recognises(source: Source): boolean {
   );
 }
 
-const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const typeOf = (value: unknown): string => {
   const type = member(value, "type");
   return typeof type === "string" ? type.trim() : "";
@@ -30,8 +30,8 @@ const typeOf = (value: unknown): string => {
 function pointsOf(geometry: unknown, others: Set<string>): unknown[] {
   const type = typeOf(geometry).toLowerCase();
   if (type === "geometrycollection")
-    return listIn(member(geometry, "geometries")).flatMap((one) => pointsOf(one, others));
-  if (type === "multipoint") return listIn(member(geometry, "coordinates"));
+    return itemsOf(member(geometry, "geometries")).flatMap((one) => pointsOf(one, others));
+  if (type === "multipoint") return itemsOf(member(geometry, "coordinates"));
   if (type === "point")
     return [member(geometry, "coordinates")].filter((point) => !Array.isArray(point) || point.length > 0);
   if (type !== "") others.add(typeOf(geometry));
@@ -60,7 +60,7 @@ function takeHeightM(source: Source, fields: Map<string, string>, what: string):
 export async function read(source: Source): Promise<Layout> {
   const root = readJson(source);
   const unit = unitOf(source, root);
-  const features = Array.isArray(root) ? root : listIn(member(root, "features") ?? [root]);
+  const features = Array.isArray(root) ? root : itemsOf(member(root, "features") ?? [root]);
   const otherTypes = new Set<string>();
   const records: NodeRecord[] = [];
   for (const [index, feature] of features.entries()) {
@@ -73,9 +73,9 @@ export async function read(source: Source): Promise<Layout> {
     if (!hasId) for (const [name, id] of fieldsOf({ id: member(feature, "id") ?? null })) fields.set(name, id);
     if (points.length === 0 && /^(?:|point)$/i.test(typeOf(geometry))) records.push({ fields });
     checkNodeCount(source, records.length + points.length);
-    const heightM = points.some((point) => listIn(point).length < 3) ? takeHeightM(source, fields, what) : undefined;
+    const heightM = points.some((point) => itemsOf(point).length < 3) ? takeHeightM(source, fields, what) : undefined;
     for (const point of points) {
-      const [x, y, z = heightM] = listIn(point);
+      const [x, y, z = heightM] = itemsOf(point);
       const place = {
         x: coordinateOf(source, x, `the longitude of ${what}`),
         y: coordinateOf(source, y, `the latitude of ${what}`),

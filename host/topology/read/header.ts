@@ -41,7 +41,8 @@ const COLUMNS = {
   noise: [/^noise(?:floor)?$/, "dBm"],
   time: [/^(?:datetime|(?:unix|epoch)?time(?:stamp)?(?:utc|unix)?|epoch|unix|ts|t)$/, "s"],
   date: [/^date$/],
-  channel: [/^(?:channel|chan|ch)$/],
+  channel: [/^(?:rf|radio)?(?:channel|chan|ch)(?:id|no|nr|num|number)?$/],
+  frequency: [/^(?:freq|frequency)$/, "MHz"],
 } satisfies Record<string, [RegExp, Unit?]>;
 
 export type ColumnName = keyof typeof COLUMNS;
@@ -68,11 +69,11 @@ const squeeze = (name: string): string => name.toLowerCase().replace(/[^\p{L}\d]
 /** What a column or a field of that name holds. */
 export function columnNamed(written: string): { name: ColumnName; unit?: string } | undefined {
   const cell = written.slice(0, 200).toLowerCase();
-  const bracketed = /[([]([^)\]]{0,20})[)\]]$|(%)$/.exec(cell);
+  const bracketed = /[([]([^)\]]{0,20})[)\]]$/.exec(cell);
   const bare = squeeze(cell.slice(0, bracketed?.index));
-  const plain = KINDS.find(([, [pattern]]) => pattern.test(bare));
-  if (plain !== undefined)
-    return { name: plain[0], unit: (bracketed?.[1] ?? bracketed?.[2])?.trim().replace(/^in /, "") };
+  const [plain] = KINDS.find(([, [pattern]]) => pattern.test(bare)) ?? [];
+  const stated = bracketed?.[1].trim().replace(/^in /, "") ?? /^%|%$/.exec(cell)?.[0];
+  if (plain !== undefined) return { name: plain === "received" && stated === "%" ? "delivery" : plain, unit: stated };
   // The min of time_min is a unit, and that of rssi_min is not.
   const [, stem = "", suffix = ""] = /^(.+)[_\s/]([a-z]+)$/.exec(cell) ?? [];
   const fits = (unit: Unit): boolean => !Number.isNaN(convert(1, suffix, unit));
@@ -87,10 +88,12 @@ export function columnNamed(written: string): { name: ColumnName; unit?: string 
 
 export function headerOf(table: Table, row: Row): Header {
   // Split at spaces, "x (m)" arrives as two cells.
-  const names = row.cells
-    .join("\n")
-    .replace(/\n(?=[([%])/g, " ")
-    .split("\n");
+  const names = table.isSplitAtWhitespace
+    ? row.cells
+        .join("\n")
+        .replace(/\n(?=[([]|%$)/gm, " ")
+        .split("\n")
+    : row.cells;
   const columns: Header["columns"] = {};
   const units: Header["units"] = {};
   for (const [column, written] of names.entries()) {

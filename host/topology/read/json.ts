@@ -19,7 +19,7 @@ export function looksLikeJson({ text }: Source): boolean {
   const start = text.slice(0, 8192).replace(/^(?:\s*(?:\/[/*]|#|```).*)+/, "");
   const isHeader = (line: string): boolean =>
     !/[{}:]/.test(line) && /^\W*[a-z]/i.test(line) && /\b(?:src|source|from|sender)/i.test(line);
-  return /^\s*(?:\[\s*[-[{\]\d]|\{\s*["}'])/.test(start) && !start.split(/[\r\n]/).some(isHeader);
+  return /^\s*(?:\[\s*[-[{\]\d]|\{\s*(?:["}']|\/[/*]))/.test(start) && !start.split(/[\r\n]/).some(isHeader);
 }
 
 export function readJson(source: Source): unknown {
@@ -44,6 +44,11 @@ export function member(value: unknown, name: string): unknown {
     : Object.entries(value).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
+/** A lone value counts as a list of one. */
+export function listIn(value: unknown, name: string): unknown[] {
+  return [member(value, name) ?? []].flat();
+}
+
 /** An object's values as text. What is null or blank counts as missing. */
 export function fieldsOf(value: unknown): Map<string, string> {
   const fields = new Map<string, string>();
@@ -61,5 +66,24 @@ export function coordinateOf(source: Source, value: unknown, what: string): numb
   throw source.error(
     undefined,
     `${what} is ${value === undefined ? "missing" : `${quote(value)}, which is no coordinate`}`,
+  );
+}
+
+/** An object's member of that name. True and false count as 1 and 0. */
+export function numberIn(
+  source: Source,
+  object: unknown,
+  name: string,
+  [low, high]: readonly [number, number],
+  fallback?: number,
+): number {
+  const written = member(object, name.toLowerCase()) ?? fallback;
+  const value = typeof written === "string" ? readLoneNumber(written.trim()) : written;
+  if ((typeof value === "number" || typeof value === "boolean") && +value >= low && +value <= high) return +value;
+  throw source.error(
+    undefined,
+    written === undefined
+      ? `${quote(object)} has no ${name}`
+      : `${name} is ${quote(written)}; it must be a number from ${low} to ${high}`,
   );
 }

@@ -23,8 +23,10 @@ function fieldsOf(placemark: Element): Map<string, string> {
   return new Map(pairs.filter((pair): pair is [string, string] => pair.every(Boolean)));
 }
 
-function coordinatesOf(source: Source, point: Element): number[] {
+/** A map program leaves the point empty where it could not find an address. */
+function coordinatesOf(source: Source, point: Element): number[] | undefined {
   const { text, line } = childrenOf(point, "coordinates")[0] ?? { text: "", line: point.line };
+  if (text === "") return undefined;
   const numbers = text.split(",", 4).map((part) => readNumber(part.trim(), "."));
   if (numbers.length >= 2 && numbers.length <= 3 && numbers.every((value) => Math.abs(value) <= FARTHEST_M))
     return numbers;

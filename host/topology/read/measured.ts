@@ -1,6 +1,6 @@
-// What readers of measured links share: tables by channel, and a noise floor that adds no loss.
+// What readers of links with a known delivery share: tables by channel, and a noise floor that adds no loss.
 
-import { EVERY_CHANNEL, FIRST_CHANNEL, LAST_CHANNEL, type Layout } from "../layout.js";
+import { EVERY_CHANNEL, FIRST_CHANNEL, LAST_CHANNEL, type LogisticLoss, type Medium } from "../layout.js";
 import { LinkList } from "../link-table.js";
 
 /** For a link whose delivery was measured and whose strength was not. */
@@ -46,11 +46,22 @@ export function linksByChannel(
   return lists;
 }
 
+export function quietFloorsDbm(nodeCount: number, weakestDb: number): Float64Array {
+  return new Float64Array(nodeCount).fill(quietFloorDbm(weakestDb));
+}
+
+/** In other simulators a link's ratio alone decides, so its strength is kept where our radio loses nothing. */
+export function losslessGainDb(signalDbm: number): number {
+  return Math.max(LOWEST_FLOOR_DBM + NOISE_MARGIN_DB, Math.min(0, signalDbm));
+}
+
+export function logisticMedium(model: LogisticLoss, nodeCount: number): Medium {
+  const weakestDb = Math.min(model.edgeDbm, model.halfDbm - 3 * model.sigmaDb);
+  return { logisticLoss: model, noiseFloorDbm: quietFloorsDbm(nodeCount, weakestDb) };
+}
+
 /** Links that never change. `channels` are those that any of them has. */
-export function fixedLinks(
-  links: () => Iterable<ChannelLink>,
-  channels: ReadonlySet<number>,
-): Pick<Layout, "links" | "trace"> {
+export function fixedLinks(links: () => Iterable<ChannelLink>, channels: ReadonlySet<number>): Medium {
   const firstLinks = linksByChannel(links, channels);
   const hasChannels = [...channels].some((channel) => channel !== EVERY_CHANNEL);
   return hasChannels

@@ -1,4 +1,4 @@
-// Timed positions, as Cooja's Mobility plugin plays them: a node jumps to each, and after the last all start over.
+// Timed positions: a node jumps to each at its time.
 
 import { distanceM, type Layout, type Position, type Track } from "../layout.js";
 import type { Source } from "./source.js";
@@ -25,18 +25,13 @@ export function lastTimeS(moves: readonly Move[]): number {
   return moves.reduce((last, { timeS }) => Math.max(last, timeS), 0);
 }
 
+type MovingLayout = Pick<Layout, "positions" | "movement">;
+
 /** A node starts at its move of time 0, or else where `placed` has it, or else at its first move. */
-export function movingLayout(
-  source: Source,
-  moves: Move[],
-  placed: readonly Position[],
-  endS: number = lastTimeS(moves),
-): Pick<Layout, "positions" | "movement"> {
-  const isSorted = moves.every((move, index) => index === 0 || move.timeS >= moves[index - 1].timeS);
-  if (!isSorted) moves.sort((a, b) => a.timeS - b.timeS);
+export function playedOnce(moves: readonly Move[], placed: readonly Position[]): MovingLayout {
   const positions = [...placed];
   const all = new Map<number, { timesS: number[]; positions: Position[] }>();
-  for (const { node, timeS, position } of moves) {
+  for (const { node, timeS, position } of moves.toSorted((a, b) => a.timeS - b.timeS)) {
     if (timeS === 0 || positions[node] === undefined) positions[node] = position;
     const track = all.get(node) ?? { timesS: [], positions: [] };
     track.timesS.push(timeS);
@@ -44,8 +39,19 @@ export function movingLayout(
     all.set(node, track);
   }
   const tracks = movingTracks(all, positions);
-  if (tracks === undefined || endS === 0) return { positions };
-  if (!isSorted)
+  return tracks === undefined ? { positions } : { positions, movement: { tracks, jumps: true } };
+}
+
+/** Cooja's Mobility plugin starts over at `endS`. */
+export function playedAsInCooja(
+  source: Source,
+  moves: readonly Move[],
+  placed: readonly Position[],
+  endS: number = lastTimeS(moves),
+): MovingLayout {
+  const { positions, movement } = playedOnce(moves, placed);
+  if (movement === undefined || endS === 0) return { positions };
+  if (moves.some((move, index) => index > 0 && move.timeS < moves[index - 1].timeS))
     source.warn("its rows are not in the order of their times; they are sorted here, which Cooja would not do");
   // Starting over undoes the last moves at once. If there are no others, that cannot be what the file is for.
   const repeats = moves.some(({ timeS }) => timeS > 0 && timeS < endS);
@@ -54,5 +60,5 @@ export function movingLayout(
       ? `nodes jump to each position at its time, and start over every ${endS} s, as in Cooja`
       : `nodes jump at ${endS} s and stay there; Cooja would start the file over then, and so undo its only moves`,
   );
-  return { positions, movement: { tracks, jumps: true, periodS: repeats ? endS : undefined } };
+  return { positions, movement: { ...movement, periodS: repeats ? endS : undefined } };
 }

@@ -12,6 +12,10 @@ const NO_VALUE = /^(?:n\/a|nan|-?inf|null|undefined|<na>|[-?]+|#(?:n\/a|[\w/]+[!
 // These could be names, but not among numbers.
 const PERHAPS_NO_VALUE = /^(?:na|none|nil)$/i;
 
+export function standsForNoValue(text: string): boolean {
+  return text === "" || NO_VALUE.test(text) || PERHAPS_NO_VALUE.test(text);
+}
+
 /** Spellings of one id agree in this: 7, 07 and 7.0 are one node, and so are A1 and a1. */
 export function idKey(written: string): string {
   const label = /^[ -~]*$/.test(written) ? written : written.normalize("NFKC");

@@ -6,10 +6,10 @@ import type { Layout } from "../layout.js";
 import { readDegrees } from "./degrees.js";
 import { type ColumnName, columnNamed } from "./header.js";
 import { coordinateOf, fieldsOf, isObject, looksLikeJson, readJson } from "./json.js";
-import { idKey } from "./node-ids.js";
+import { idKey, standsForNoValue } from "./node-ids.js";
 import { checkNodeCount, layoutOfRecords, type NodeRecord } from "./node-records.js";
 import { listed, type Source } from "./source.js";
-import { isTschSim, positionsOfTschSim } from "./tsch-sim.js";
+import { isTschSim, readTschSim } from "./tsch-sim.js";
 
 const NESTED_PLACE = /^(?:pos|position|location|coords?|coordinates)$/i;
 const IOT_LAB_FIELDS =
@@ -63,6 +63,7 @@ function recordOf(
     const [name, text] = [...fields].find(([key]) => kindOf(key)?.name === axis) ?? [];
     if (name === undefined || text === undefined) return undefined;
     fields.delete(name);
+    if (standsForNoValue(text)) return undefined;
     const degrees = axis === "latitude" || axis === "longitude" ? readDegrees(text, axis) : Number.NaN;
     if (!Number.isNaN(degrees)) return degrees;
     const metres = convert(coordinateOf(source, text, `${quote(name)} of ${what}`), kindOf(name)?.unit ?? "m", "m");
@@ -99,7 +100,8 @@ function checkTestbed(source: Source, records: readonly NodeRecord[]): void {
 
 export async function read(source: Source): Promise<Layout> {
   const root = readJson(source);
-  const entries = isTschSim(root) ? positionsOfTschSim(source, root) : entriesOf(source, root);
+  if (isTschSim(root)) return readTschSim(source, root);
+  const entries = entriesOf(source, root);
   checkNodeCount(source, entries.length);
   const all = entries.map(flatFieldsOf);
   const kinds = new Map(

@@ -5,7 +5,7 @@ import { convert } from "../../kernel/units.js";
 import type { Layout, Position } from "../layout.js";
 import { project, readDegrees } from "./degrees.js";
 import { forEachDataRow, type Header, hasColumns, warnOfUnusedColumns } from "./header.js";
-import { type Move, movingLayout } from "./moves.js";
+import { type Move, playedAsInCooja, playedOnce } from "./moves.js";
 import { NodeIds } from "./node-ids.js";
 import { checkPlausible, degreeLikeness } from "./plausible.js";
 import type { Source } from "./source.js";
@@ -71,16 +71,21 @@ function readPlaces({ table, fileName }: Source, header: Header, isInDegrees: bo
   return places;
 }
 
-function movesOf(source: Source, header: Header, { nodes, positions }: Places): Move[] {
+function timesOf(source: Source, header: Header): TimeColumn {
   const times = new TimeColumn(source, header);
   forEachDataRow(source.table, header, (row) => times.add(row));
+  return times;
+}
+
+function movesOf(times: TimeColumn, nodes: readonly number[], positions: readonly Position[]): Move[] {
   return times.seconds().map((timeS, index) => ({ node: nodes[index], timeS, position: positions[index] }));
 }
 
 /** The rows of a file of Cooja's Mobility plugin, with each node as the file numbers it. */
 export function readMoves(source: Source, header: Header): Move[] {
-  const places = readPlaces(source, header, false);
-  return movesOf(source, header, { ...places, nodes: places.nodes.map((node) => Number(places.ids.labelAt(node))) });
+  const { ids, nodes, positions } = readPlaces(source, header, false);
+  const numbers = nodes.map((node) => Number(ids.labelAt(node)));
+  return movesOf(timesOf(source, header), numbers, positions);
 }
 
 /** A column x whose unit is degrees is the longitude. */
@@ -123,6 +128,7 @@ export async function readPositions(source: Source, written: Header): Promise<La
   ]);
   const { labels, addressOf, indexAt } = ids.sorted();
   if (!isMoving) return { labels, positions: indexAt.map((index) => positions[index]) };
-  const moves = movesOf(source, header, { ...places, positions, nodes: nodes.map((node) => addressOf[node]) });
-  return { labels, ...movingLayout(source, moves, []) };
+  const [times, addresses] = [timesOf(source, header), nodes.map((node) => addressOf[node])];
+  const moves = movesOf(times, addresses, positions);
+  return { labels, ...(times.areOfAClock ? playedOnce(moves, []) : playedAsInCooja(source, moves, [])) };
 }

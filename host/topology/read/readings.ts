@@ -2,16 +2,17 @@
 
 import { quote, withCommas } from "../../kernel/errors.js";
 import { convert } from "../../kernel/units.js";
-import { EVERY_CHANNEL, FIRST_CHANNEL, LAST_CHANNEL } from "../layout.js";
+import { EVERY_CHANNEL, FIRST_CHANNEL, isChannel, LAST_CHANNEL } from "../layout.js";
 import { forEachDataRow, type Header } from "./header.js";
 import { LinkRows } from "./link-rows.js";
+import { standsForNoValue } from "./node-ids.js";
 import { median } from "./repeats.js";
 import type { Source } from "./source.js";
 import type { Row } from "./table.js";
 
 type Column = number | undefined;
 
-const MISSING = /^(?:|-|nan?|#?n\/a|null|none)$/i;
+const [FIRST_CHANNEL_MHZ, CHANNEL_SPACING_MHZ] = [2405, 5];
 const isPerCent = (unit = ""): boolean => convert(1, unit, "%") === 1;
 
 /** Links whose gain or delivery is NaN where it was not measured. */
@@ -24,6 +25,7 @@ export class Readings extends LinkRows {
   private readonly strength: Column;
   private readonly power: Column;
   private readonly share: Column;
+  private readonly channel: Column;
   private readonly isPathLoss: boolean;
   private readonly hasCounts: boolean;
 
@@ -34,7 +36,7 @@ export class Readings extends LinkRows {
     private readonly isTrace: boolean,
   ) {
     super(source.table);
-    const { from, to, channel, noise, gain, rssi, power, loss, delivery, failure, sent, received } = header.columns;
+    const { from, to, noise, gain, rssi, power, loss, delivery, failure, sent, received } = header.columns;
     const lossIsShare = isPerCent(header.units.loss);
     const barePower = /^power/i.test(header.names[power ?? -1] ?? "") ? power : undefined;
     this.strength = gain ?? rssi ?? (lossIsShare ? undefined : loss) ?? barePower;
@@ -43,13 +45,14 @@ export class Readings extends LinkRows {
     if (this.power !== undefined && !/^dbm?$/.test(header.units.power ?? "dbm"))
       throw source.error(header.row.line, `the transmit power is in ${quote(header.units.power)}: give dBm`);
     this.share = delivery ?? failure ?? (lossIsShare ? loss : undefined);
+    this.channel = header.columns.channel ?? header.columns.frequency;
     this.hasCounts = sent !== undefined && received !== undefined;
     this.hasStrength = this.strength !== undefined;
     this.hasDelivery = this.share !== undefined || this.hasCounts;
     this.usedColumns = [
       from,
       to,
-      channel,
+      this.channel,
       noise,
       this.strength,
       this.power,
@@ -98,7 +101,7 @@ export class Readings extends LinkRows {
 
   /** Without a header nothing may be missing, since it could as well be another column. */
   private has(row: Row, column: Column): column is number {
-    return column !== undefined && (this.header.names.length === 0 || !MISSING.test(row.cells[column] ?? ""));
+    return column !== undefined && (this.header.names.length === 0 || !standsForNoValue(row.cells[column] ?? ""));
   }
 
   private gainDbIn(row: Row, delivery: number): number {
@@ -125,10 +128,25 @@ export class Readings extends LinkRows {
   }
 
   private channelIn(row: Row): number {
-    const column = this.header.columns.channel;
+    const column = this.channel;
     if (!this.has(row, column)) return EVERY_CHANNEL;
+    if (column === this.header.columns.frequency) return this.channelOfFrequencyIn(row, column);
     const channel = this.table.numberWithin(row, column, "the channel", FIRST_CHANNEL, LAST_CHANNEL);
     if (!Number.isInteger(channel)) throw this.table.error(row, "the channel must be a whole number");
     return channel;
+  }
+
+  /** The ranges of channels, GHz, MHz and Hz are far apart, so the size tells the unit. */
+  private channelOfFrequencyIn(row: Row, column: number): number {
+    const value = this.table.number(row, column, "the frequency");
+    const candidates = [1e3, 1, 1e-3, 1e-6].map(
+      (mhzPerUnit) => FIRST_CHANNEL + Number((value * mhzPerUnit - FIRST_CHANNEL_MHZ).toFixed(3)) / CHANNEL_SPACING_MHZ,
+    );
+    const channel = [value, ...candidates].find(isChannel);
+    if (channel !== undefined) return channel;
+    throw this.table.error(
+      row,
+      `the frequency ${value} is that of no channel from 2405 to 2480 MHz: rename the column to have it left out`,
+    );
   }
 }

@@ -80,6 +80,10 @@ export class Table {
     this.sampleComments = comments.map(([content, line]) => ({ line, cells: content.trim().split(/[\s,;|]+/) }));
   }
 
+  get isSplitAtWhitespace(): boolean {
+    return this.separator === SPACES || this.separator === "\t";
+  }
+
   /** Skips comments and empty rows. */
   forEachRow(fromLine: number, visit: (row: Row) => unknown): void {
     this.firstDataLine = fromLine;

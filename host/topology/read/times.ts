@@ -42,6 +42,11 @@ export class TimeColumn {
     this.secondsPerTick = convert(1, header.units.time ?? "", "s");
   }
 
+  /** Whether they are dates or Unix times, as in a log. */
+  get areOfAClock(): boolean {
+    return this.kind !== "elapsed";
+  }
+
   add(row: Row): void {
     const { time = 0, date } = this.header.columns;
     const cell = row.cells[time] ?? "";

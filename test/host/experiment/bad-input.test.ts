@@ -132,6 +132,7 @@ describe("input past a limit is refused", () => {
     ["degrees", () => `id,lat,lon\n${tooMany((id) => `${id},1,2`)}`],
     ["edges", () => tooMany((id) => `${id} ${id + 1}`)],
     ["json", () => `[${tooMany((id) => `{"x":${id},"y":0}`, ",")}]`],
+    ["TSCH-Sim's types", () => `{"NODE_TYPES": [{"COUNT": 1e9}]}`],
     ["geojson", () => `{"type":"MultiPoint","coordinates":[${tooMany(() => "[1,2]", ",")}]}`],
     [
       "kml",

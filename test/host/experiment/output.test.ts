@@ -19,6 +19,7 @@ import { describe, expect, test } from "vitest";
 import { compare, run, sweep } from "../../../host/index.js";
 import { CLI, readCsv, scratchPath } from "../../support/files.js";
 import { startMotesim, until } from "../../support/processes.js";
+import { SAMPLES, simulationOf } from "../../support/samples.js";
 
 const LAYOUT = "id,x,y\n0,0,0\n1,10,0\n2,20,0\n";
 const RUNS = "scheduler,seed,yield\nbst,1,0.1\nbst,2,0.2\nsat,1,0.3\nsat,2,0.5\n";
@@ -216,6 +217,16 @@ test("an input is known under every spelling and through every link", () => {
   for (const path of [...spellings, "absent/../deep/site.csv"])
     refuses(`topology convert deep/site.csv --out ${path} --force`, IS_INPUT);
   for (const path of spellings) refuses(`topology convert ${path} --out deep/site.csv --force`, IS_INPUT);
+});
+
+test("a file that a topology names is an input too", () => {
+  const plugin = "<plugin>Mobility<positions>[CONFIG_DIR]/walk.dat</positions></plugin>";
+  const { refuses } = home({
+    "site.csc": simulationOf("UDGM", "", { 1: 0, 2: 9 }, plugin),
+    "walk.dat": SAMPLES.mobility,
+  });
+  refuses("topology convert site.csc --to gains --out walk.dat --force", IS_INPUT);
+  refuses("run --topology site.csc --serial walk.dat --force", IS_INPUT);
 });
 
 test("a results folder is known through a link", () => {

@@ -113,7 +113,17 @@ describe("directed graphs", () => {
   );
 });
 
+test("the silent medium has no links", async () =>
+  expect(await linksIn(pairAt("SilentRadioMedium", {}, 5))).toEqual({}));
+
+const withPlugin = (content) => simulationOf("UDGM", "", { 1: 0, 2: 5 }, `<plugin>${content}</plugin>`);
+
+test("a plugin that only watches needs no warning", async () =>
+  expect((await read(withPlugin("org.contikios.cooja.plugins.TimeLine"))).warnings).toBeUndefined());
+
 test.each([
+  [withPlugin("org.example.LinkReplay"), /plugins are left out: "LinkReplay"/],
+  [withPlugin("<scriptfile>[CONFIG_DIR]/js/walk.js</scriptfile>"), /scripts, which may change .* left out: "walk.js"/],
   [pairAt("MRM", {}, 5), /"MRM", is left out, so the links come from our path-loss model/],
   [pairAt("UDGMWithWalls", {}, 5), /not Cooja's own, and is read as UDGM/],
   [pairAt("UDGM", { BaseRSSIConfig: -80 }, 5), /settings of its radio medium are left out: "baserssiconfig"/],

@@ -12,6 +12,18 @@ describe("surveys", () => {
     await expect(networkOf(SAMPLES.survey, { channel: 11 })).rejects.toThrow(/choose from 15, 20/);
   });
 
+  test.each([
+    ["Channel No.", 15, 20],
+    ["channel_id", 15, 20],
+    ["frequency", 15, 20],
+    ["freq_mhz", 2425, 2450],
+    ["Frequency (GHz)", 2.425, 2.45],
+    ["freq", 2_425_000_000, 2_450_000_000],
+  ])("a column %s tells channels 15 and 20 as %d and %d", async (name, low, high) => {
+    const text = SAMPLES.survey.replace("channel", name).replaceAll(",15,", `,${low},`).replaceAll(",20,", `,${high},`);
+    expect(await read(text)).toEqual(await read(SAMPLES.survey));
+  });
+
   test("a row without a channel holds wherever no row names one", async () => {
     const text = "src,dst,channel,rssi\n1,2,12,-80\n1,2,,-60\n";
     expect([await linksIn(text, { channel: 12 }), await linksIn(text)]).toEqual([
@@ -48,6 +60,8 @@ describe("surveys", () => {
     "src dst rssi PDR %\n1 2 -70 75",
     "src;dst;RSSI [dBm];PRR%\n1;2;-70 dBm;75 %",
     "Sender,Receiver,Avg RSSI,Packet delivery ratio\n1,2,-70,0.75",
+    "src,dst,rssi,% PDR\n1,2,-70,75",
+    "src\tdst\trssi\t% received\n1\t2\t-70\t75",
     "src,dst,rssi,loss (%)\n1,2,-70,25",
     "src,dst,path_loss_db,per\n1,2,70,0.25",
     "src,dst,rssi,sent,received\n1,2,-70,200,150",
@@ -211,6 +225,8 @@ test.each([
   ["src,dst,loss\n1,2,0.2\n", /no path losses in dB.*packet_loss/],
   ["src,dst,etx\n1,2,1.5\n", /name one of "etx" gain_db, rssi or pdr, or give --format edges/],
   ["src,dst,channel,rssi\n1,2,6,-60\n", /:2: the channel is 6; it must be from 11 to 26/],
+  ["src,dst,frequency,rssi\n1,2,868.1,-60\n", /:2: the frequency 868.1 is that of no channel/],
+  ["hive,sensor,distance\na,1,0.27\na,2,0.31\nb,1,0.52\n", /:1: the header "hive sensor distance" names no/],
   ["src,dst,rssi,txpower\n1,2,-60,31\n", /:2: the transmit power in dBm is 31/],
   ["src,dst,sent,received\n1,2,10,11\n", /:2: the number received is 11/],
   ["time,src,dst,rssi\n20240301120000,1,2,-60\n", /:2: the time "20240301120000" is no Unix time/],

@@ -52,6 +52,20 @@ describe("Cooja's moves", () => {
     expect(await wayOf(topology, "van", [59, 60])).toEqual(["0 0 0", "500 0 0"]);
   });
 
+  test("whole numbers that could be ids and gains are moves where every node starts at time 0", async () => {
+    expect(await wayOf(fileWith("0 0 0 -80\n1 0 -60 0\n2 0 -70 -70\n1 2 -90 0\n"), 1, [1, 2])).toEqual([
+      "-60 0 0",
+      "-90 0 0",
+    ]);
+  });
+
+  test("a log with the times of a clock is played once", async () => {
+    const rows = ["10:00:00,van,0,0", "10:00:00,depot,9,0", "10:00:20,van,40,0", "10:01:00,van,80,0"];
+    const text = `time,name,x,y\n${rows.map((row) => `2024-05-06 ${row}`).join("\n")}`;
+    expect(await wayOf(fileWith(text), "van", [19, 20, 60, 90])).toEqual(["0 0 0", "40 0 0", "80 0 0", "80 0 0"]);
+    expect((await read(text)).warnings).toBeUndefined();
+  });
+
   function withPlugin(named, moves) {
     const plugin = `<plugin>Mobility<plugin_config><positions EXPORT="copy">${named}</positions></plugin_config></plugin>`;
     const text = simulationOf(
@@ -109,6 +123,11 @@ describe("BonnMotion", () => {
     });
     const long = Array.from({ length: 20_000 }, (_, timeS) => `${timeS}.0 ${2 * timeS}.0 0.0`).join(" ");
     expect(await wayOf(fileWith(`${long}\n${long}\n`), 1, [7])).toEqual(["14 0 0"]);
+  });
+
+  test("a node waits at a first waypoint that is later than time 0", async () => {
+    const topology = fileWith("10 0 0 20 30 0 30 30 40\n0.0 5 5 50 9 9\n");
+    expect(await wayOf(topology, 0, [0, 10, 15, 25])).toEqual(["0 0 0", "0 0 0", "15 0 0", "30 20 0"]);
   });
 
   test("a first line settles whether there are heights", async () => {

@@ -108,14 +108,6 @@ describe("node lists in JSON", () => {
     expect(await read(JSON.stringify(JSON.parse(SAMPLES["IoT-LAB json"]).items, null, 4))).toEqual(expected);
   });
 
-  test("TSCH-Sim's positions come from the types and from the top, and a missing coordinate is 0", async () => {
-    expect(await read(SAMPLES["TSCH-Sim json"])).toEqual({
-      labels: ["1", "2", "3"],
-      positions: [at(5, 0), at(20, 0), at(-12.5, 4)],
-      warnings: expect.stringMatching(/links come from our path-loss model/),
-    });
-  });
-
   test.each([
     '{"nodes": [{"id": "a", "pos": [0, 1]}, {"id": "b", "pos": [12, 5]}]}',
     '{"a": [0, 1], "b": [12, 5]}',
@@ -144,17 +136,14 @@ test.each([
   [SAMPLES.kml.replace("absolute", "relativeToGround"), 3, /all heights are left out/],
   [SAMPLES.kml.replace("</Folder>", "<Placemark><LineString/></Placemark></Folder>"), 3, /left out: "LineString"/],
   [withItem({ x: " ", y: " ", z: " " }), 2, /without a position are left out: "m3-2.north.test"/],
+  [withItem({ x: "-", y: "-", z: "-" }), 2, /without a position are left out: "m3-2.north.test"/],
+  [SAMPLES.kml.replace("151.2101,-33.86498,2", ""), 2, /without a position are left out: "gate"/],
   [withItem({ x: "4", y: "4", z: "0", state: "Dead" }), 3, /out of order on the testbed.*m3-2/],
   [withItem({ x: "4", y: "4", z: "0", mobile: 1 }), 3, /mobile on the testbed.*m3-2/],
   [
     '{"nodes": [{"x": 0, "y": 0}, {"x": 9, "y": 0}], "links": [{"source": 0, "target": 1}]}',
     2,
     /lists are left out: "links"/,
-  ],
-  [
-    SAMPLES["TSCH-Sim json"].replace('"COUNT": 2', '"COUNT": 3, "CONNECTIONS": []'),
-    3,
-    /position are left out: "4".*"CONNECTIONS"/s,
   ],
 ])("what is left out or assumed is said, case %#", async (content, nodeCount, warning) => {
   const { labels, warnings } = await read(content);
@@ -184,9 +173,9 @@ test.each([
   [SAMPLES.kml.replace("151.2101,", "151.2101 "), /:8: a point is at/],
   [withItem({ x: "4", y: "4", site: "south" }), /sites "north", "south".*keep one site/],
   [withItem({ x: "4" }), /entry 3 has only one of its two coordinates/],
-  ['{"NODE_TYPES": [{"NAME": "node", "COUNT": 4}]}', /has no POSITIONS/],
-  ['{"POSITIONS": [{"ID": 1, "X": null, "Y": 4}]}', /has a blank value/],
   ['// the yard\n[{"x": 0, "y": 0}]', /not valid JSON/],
+  ['{\n/* the yard */ "nodes": [{"x": 0, "y": 0}]}', /:2: this is not valid JSON/],
+  ["sensor,east,north,up,room,temperature\n1,0,0,0,7,20\n2,9,0,0,8,21\n", /:1: the header .* names no positions/],
   ["[[1, 0, 0], [2, 10, 0]]", /fit both id, x, y and x, y, z/],
   ["48.2001,11.5002,a\n48.2301,11.5402,b\n", /:1: no header names these columns/],
   ['{"name": "motes"}', /gives no node a position/],
