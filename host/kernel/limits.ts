@@ -7,7 +7,7 @@ export const LIMITS = {
   resultsFileBytes: 256 * 2 ** 20,
   settingsFileBytes: 2 ** 20,
   nestingDepth: 32,
-  xmlElements: 3_000_000,
+  documentElements: 3_000_000,
   fieldRadiusKm: 1000,
   yamlAliases: 100,
   lineCharacters: 65_536,

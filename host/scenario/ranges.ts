@@ -5,10 +5,10 @@ import { LIMITS } from "../kernel/limits.js";
 import { readQuantity, splitQuantity, type Unit } from "../kernel/units.js";
 import { describeValues, type KeySchema, typesOf, wantsNumber } from "./keys.js";
 
-/** An id may hold colons too, so only a key that wants a number has ranges. */
+/** An id may hold colons too, so only a key that wants a number has ranges. 01:30:10 is a clock's time. */
 export function isRange(value: unknown, key: KeySchema): value is string {
   const parts = typeof value === "string" && wantsNumber(key) ? value.split(":", 5) : [];
-  return parts.length > 1 && parts.every((part) => splitQuantity(part) !== undefined);
+  return parts.length > 1 && parts.every((part) => splitQuantity(part) !== undefined && !/^0\d/.test(part));
 }
 
 /** Whether the text names a unit other than the one that a bare number has. */

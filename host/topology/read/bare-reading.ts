@@ -93,7 +93,10 @@ function ofEdges(rows: readonly Cells[], idsRepeat: boolean): Verdict | undefine
   const either = ["edges", idsRepeat ? "xyz" : "positions"] as const;
   if (!areShares) {
     const isWeighted = isConnected && !hasLoops && (isGapless || idsRepeat) && values.every((value) => value > 0);
-    return isWeighted && rows.length > 2 ? { either } : undefined;
+    if (!isWeighted || rows.length <= 2) return undefined;
+    // A grid's x may name another node in every row by chance, but hardly ever an earlier one, as a parent is.
+    const mayBeGrid = !idsRepeat && rows.some(([from, to]) => numberIn(to) > numberIn(from));
+    return mayBeGrid ? { format: "positions", unless: "edges" } : { either };
   }
   if (isMost(rows, ([, to]) => isName(to))) return { format: "edges" };
   const isGrid = hasLoops && new Set(values).size === 1;

@@ -1,7 +1,6 @@
 // What the readers of JSON share.
 
 import { quote } from "../../kernel/errors.js";
-import { LIMITS } from "../../kernel/limits.js";
 import { readLoneNumber } from "../../kernel/numbers.js";
 import { parseJson } from "../../kernel/text.js";
 import { FARTHEST_M } from "./positions.js";
@@ -22,17 +21,21 @@ export function looksLikeJson({ text }: Source): boolean {
   return /^\s*(?:\[\s*[-[{\]\d]|\{\s*(?:["}']|\/[/*]))/.test(start) && !start.split(/[\r\n]/).some(isHeader);
 }
 
-export function readJson(source: Source): unknown {
-  // Checked on the text, since a deep document takes long to parse.
-  let depth = 0;
-  for (let at = 0, isInString = false; at < source.text.length; at++) {
-    const letter = source.text[at];
+/** Checked on the text, since a deep document takes long to parse, and a long one much memory. */
+function checkSize(source: Source): void {
+  const { text } = source;
+  let [depth, count] = [0, 0];
+  for (let at = 0, isInString = false; at < text.length; at++) {
+    const letter = text[at];
     if (letter === '"') isInString = !isInString;
     else if (isInString) at += letter === "\\" ? 1 : 0;
     else if (letter === "]" || letter === "}") depth--;
-    else if ((letter === "[" || letter === "{") && ++depth > LIMITS.nestingDepth)
-      throw source.error(undefined, `it nests deeper than ${LIMITS.nestingDepth} levels, which is the limit`);
+    else if (letter === "[" || letter === "{") source.checkElement(undefined, ++depth, ++count);
   }
+}
+
+export function readJson(source: Source): unknown {
+  checkSize(source);
   return parseJson(source.text, source.fileName);
 }
 
@@ -77,7 +80,7 @@ export function numberIn(
   [low, high]: readonly [number, number],
   fallback?: number,
 ): number {
-  const written = member(object, name.toLowerCase()) ?? fallback;
+  const [written = fallback] = [member(object, name.toLowerCase())];
   const value = typeof written === "string" ? readLoneNumber(written.trim()) : written;
   if ((typeof value === "number" || typeof value === "boolean") && +value >= low && +value <= high) return +value;
   throw source.error(

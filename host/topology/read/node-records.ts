@@ -51,7 +51,9 @@ export async function layoutOfRecords(
   const records = all.filter(({ place }) => place !== undefined);
   checkNodeCount(source, records.length);
   const names = new Set<string>();
-  for (const { fields } of records) for (const name of fields.keys()) names.add(name);
+  // The points of one shape share its fields.
+  for (const fields of new Set(records.map((record) => record.fields)))
+    for (const name of fields.keys()) names.add(name);
   const idField = idFieldOf(source, records, [...names]);
   const unplaced = all.flatMap(({ place, fields }, index) =>
     place === undefined ? fields.get(idField ?? "") || `entry ${index + 1}` : [],

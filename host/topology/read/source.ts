@@ -1,4 +1,5 @@
 import { type InputError, quote, withCommas } from "../../kernel/errors.js";
+import { LIMITS } from "../../kernel/limits.js";
 import { decodeText, errorIn } from "../../kernel/text.js";
 import { Table } from "./table.js";
 
@@ -47,6 +48,14 @@ export class Source {
 
   warnLeftOut(what: string, names: readonly string[]): void {
     if (names.length > 0) this.warn(`these ${what} are left out: ${listed(names)}`);
+  }
+
+  /** For each element of XML, and each object or list of JSON: how deep it lies, and which one it is. */
+  checkElement(line: number | undefined, depth: number, count: number): void {
+    if (depth > LIMITS.nestingDepth)
+      throw this.error(line, `it nests deeper than ${LIMITS.nestingDepth} levels, which is the limit`);
+    if (count > LIMITS.documentElements)
+      throw this.error(line, `it has more than ${withCommas(LIMITS.documentElements)} elements, which is the limit`);
   }
 
   error(line: number | undefined, message: string): InputError {

@@ -12,6 +12,7 @@ import {
   losslessGainDb,
   quietFloorsDbm,
 } from "./measured.js";
+import { idKey } from "./node-ids.js";
 import type { Source } from "./source.js";
 
 export interface NodeType {
@@ -32,8 +33,9 @@ type NumberOf = (key: string, bounds: readonly [number, number], fallback: numbe
 const RANGE_M = [1e-6, 1e9] as const;
 const LEVEL_DBM = [LOWEST_FLOOR_DBM, 0] as const;
 
-const modelOf = ({ entry }: Connection): unknown =>
-  member(entry, "link_quality") === undefined ? (member(entry, "link_model") ?? "Fixed") : "Fixed";
+const keyOf = (name: unknown): string => idKey(typeof name === "string" ? name.trim() : quote(name));
+const modelOf = ({ entry }: Connection): string =>
+  member(entry, "link_quality") === undefined ? keyOf(member(entry, "link_model") ?? "fixed") : "fixed";
 
 function connectionsOf(
   source: Source,
@@ -41,10 +43,10 @@ function connectionsOf(
   types: readonly NodeType[],
   ids: ReadonlySet<number>,
 ): Connection[] {
-  const idsByType = new Map(types.map((type) => [type.name, type.ids]));
+  const idsByType = new Map(types.map((type) => [keyOf(type.name), type.ids]));
   const endOf = (entry: unknown, end: "FROM" | "TO"): readonly number[] => {
     const type = member(entry, "node_type") ?? member(entry, `${end.toLowerCase()}_node_type`);
-    if (type !== undefined) return idsByType.get(type) ?? [];
+    if (type !== undefined) return idsByType.get(keyOf(type)) ?? [];
     return [numberIn(source, entry, `${end}_ID`, [0, Number.MAX_SAFE_INTEGER])].filter((id) => ids.has(id));
   };
   const all = [
@@ -141,7 +143,7 @@ export function mediumOfTschSim(
   if (member(root, "trace_file") !== undefined) return { usedKeys: [] };
   const connections = connectionsOf(source, root, types, new Set(ids));
   const isImplied = connections.length === 0 && Object.keys(root).some((key) => key.startsWith("LOGLOSS_"));
-  const [model, otherModel] = new Set(isImplied ? ["LogisticLoss"] : connections.map(modelOf));
+  const [model, otherModel] = new Set(isImplied ? ["logisticloss"] : connections.map(modelOf));
   const usedKeys = ["CONNECTIONS"];
   const numberOf: NumberOf = (key, bounds, fallback) => {
     // A type may have its own value, which is left out.
@@ -149,8 +151,8 @@ export function mediumOfTschSim(
     return numberIn(source, root, key, bounds, fallback);
   };
   if (otherModel !== undefined) return { usedKeys: [] };
-  if (model === "Fixed") return { medium: fixedMedium(source, connections, ids), usedKeys };
+  if (model === "fixed") return { medium: fixedMedium(source, connections, ids), usedKeys };
   if (!isImplied && !joinAllTypes(connections, types)) return { usedKeys: [] };
-  if (model === "LogisticLoss") return { medium: logisticLoss(numberOf, ids.length), usedKeys };
-  return model === "UDGM" ? { medium: unitDisk(numberOf), usedKeys } : { usedKeys: [] };
+  if (model === "logisticloss") return { medium: logisticLoss(numberOf, ids.length), usedKeys };
+  return model === "udgm" ? { medium: unitDisk(numberOf), usedKeys } : { usedKeys: [] };
 }

@@ -1,7 +1,5 @@
 // XML as a tree of plain elements. Entities are never expanded.
 
-import { withCommas } from "../../kernel/errors.js";
-import { LIMITS } from "../../kernel/limits.js";
 import type { Source } from "./source.js";
 
 export interface Element {
@@ -33,10 +31,7 @@ export async function readXml(source: Source): Promise<Element> {
     if (/<!ENTITY/i.test(doctype)) fail("it declares XML entities, which are never expanded: remove them");
   };
   parser.onopentag = ({ name, attributes }): void => {
-    if (open.length === LIMITS.nestingDepth)
-      fail(`it nests deeper than ${LIMITS.nestingDepth} levels, which is the limit`);
-    if (++count > LIMITS.xmlElements)
-      fail(`it has more than ${withCommas(LIMITS.xmlElements)} elements, which is the limit`);
+    source.checkElement(parser.line + 1, open.length + 1, ++count);
     if (root !== undefined && open.length === 0) fail("this is not valid XML: a second document follows the first");
     const pairs = Object.entries(attributes).map(([key, value]) => [key.toLowerCase(), String(value)]);
     const element = {

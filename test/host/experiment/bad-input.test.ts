@@ -143,9 +143,12 @@ describe("input past a limit is refused", () => {
     ["mobility", () => tooMany((id) => `${id} 0.0 ${id} 0`)],
   ])("nodes in %s", (_format, text) => expect(layoutOf(text())).rejects.toThrow(/more than 65,534 nodes/));
 
-  test("JSON nesting, XML elements and a KMZ's content", async () => {
+  test("nesting, the elements of XML and JSON, and a KMZ's content", async () => {
     await expect(layoutOf("[".repeat(1e6))).rejects.toThrow(/nests deeper than 32/);
-    await expect(layoutOf(`<kml>${"<a/>".repeat(LIMITS.xmlElements)}`)).rejects.toThrow(/more than 3,000,000 elements/);
+    await expect(layoutOf(`<kml>${"<a/>".repeat(LIMITS.documentElements)}`)).rejects.toThrow(
+      /more than 3,000,000 elements/,
+    );
+    await expect(layoutOf(`[${"{},".repeat(LIMITS.documentElements)}`)).rejects.toThrow(/more than 3,000,000 elements/);
     const archive = zipSync({ "doc.kml": new Uint8Array(LIMITS.fileBytes + 1) }, { level: 1 });
     await expect(layoutOf(archive)).rejects.toThrow(/64 MiB once unzipped/);
   });

@@ -135,6 +135,7 @@ test.each([
   ["nodes", "10:100:0", /steps of 0 do not lead/],
   ["nodes", "100:10:10", /do not lead from 100 to 10/],
   ["interval", "1:30", /a range is from:to:step/],
+  ["interval", "01:30:10", /in seconds. It may have a unit/],
   ["interval", "1:10min:1min", /give each part of the range its unit/],
   ["interval", "1m:5m:1m", /in seconds/],
   ["interval", ["60", "1min"], /lists 60 twice/],

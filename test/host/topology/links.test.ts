@@ -149,6 +149,14 @@ describe("edge lists", () => {
   });
 });
 
+test("a grid stays positions where each x happens to be another node's id", async () => {
+  const grid = Array.from({ length: 15 }, (_, id) => at(5 + 5 * (id % 3), 5 + 5 * Math.floor(id / 3)));
+  expect(await read(grid.map(({ x, y }, id) => `${id} ${x} ${y}`).join("\n"))).toMatchObject({
+    positions: grid,
+    warnings: expect.stringMatching(/--format edges/),
+  });
+});
+
 test("a first line may count the nodes or the rows", async () => {
   for (const counts of ["3", "4", "3 4"])
     expect(await read(`${counts}\n${SAMPLES.triples}`)).toEqual(await read(SAMPLES.triples));

@@ -21,6 +21,7 @@ test("fixed connections join nodes or whole types, one way, on some channels or 
   expect(await linksIn(FIXED, { channel: 15 })).toEqual({ ...common, "10>9": [-70, 0.5] });
   expect(await linksIn(FIXED, { channel: 11 })).toEqual(common);
   expect((await read(FIXED)).warnings).toBeUndefined();
+  expect(await read(FIXED.replace('"leaf"', '"Leaf "'))).toEqual(await read(FIXED));
 });
 
 test("a unit disk fades with the square of the distance or not at all, and includes its rim", async () => {
@@ -61,6 +62,7 @@ test.each([
   ['{"POSITIONS": [{"X": 1, "Y": 4}]}', /has no ID/],
   ['{"POSITIONS": [{"ID": 1, "X": 1}, {"ID": 1, "X": 9}]}', /node 1 has two positions/],
   [FIXED.replace("0.75", "75"), /LINK_QUALITY is 75; it must be a number from 0 to 1/],
+  [DISK.replace("0.2", "null"), /UDGM_RX_SUCCESS is null/],
   [FIXED.replace('"15"', '"3"'), /for channel "3"/],
   [
     withKeys(FIXED.replace('"COUNT": 2', '"COUNT": 5000'), { CONNECTIONS: [{ NODE_TYPE: "leaf" }] }),
