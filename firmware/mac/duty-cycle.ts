@@ -17,7 +17,7 @@ import { Beacon, Mode, NOBODY, Urgency } from "../setup/types";
 import * as networkClock from "../sync/network-clock";
 import { searchTicks } from "../sync/search";
 import * as sync from "../sync/selected";
-import { owedSlot } from "../sync/selected";
+import { owedSlot, STAMP_BYTES } from "../sync/selected";
 import * as control from "./control";
 import * as csma from "./csma";
 import * as grid from "./slot-grid";
@@ -39,6 +39,7 @@ let lingersUntil: grid.GridTicks = 0;
 let firstBeaconSlot: u32 = 0;
 let isBeaconStale: bool = true;
 let beaconAt: grid.GridTicks = NEVER;
+let hasChildren: bool = false;
 
 /** `stepper` works out what the radio should do, and is called after any change. */
 export function start(stepper: () => void, joinHandler: () => void, listensFor: i64): void {
@@ -109,16 +110,18 @@ export function nextBeaconAt(time: grid.GridTicks, slot: u32): grid.GridTicks {
 }
 
 /**
- * Urgent beacons have the first half of the quiet time, and the others keep clear of them. Where there are no checks
- * to make room for, half of them spread among the data, since two motes of one path may beacon in the same slot.
+ * Urgent beacons have the first half of the quiet time, and the others keep clear of them. Some spread further, since
+ * two motes of one path may beacon in the same slot: among the data, or where there is a tree, like routine ones.
  */
 function drawOffset(): i64 {
   const half = grid.quietTicks >> 1;
-  const isUrgent = beacon.urgency === Urgency.Downstream;
+  const urgency =
+    setup.HAS_TREE && beacon.urgency === Urgency.Downstream && randomBelow(4) === 0 ? Urgency.Routine : beacon.urgency;
+  const isUrgent = urgency === Urgency.Downstream;
   const urgentTicks = setup.HAS_TREE ? half : grid.quietTicks + i64(randomBelow(2) * hal.config(Setting.SpreadTicks));
   const from = grid.guardTicks + (isUrgent ? 0 : max(half, csma.firstBackoffTicks()));
   let until =
-    beacon.urgency === Urgency.Routine
+    urgency === Urgency.Routine
       ? listeningTicks - grid.guardTicks
       : grid.guardTicks + (isUrgent ? urgentTicks : grid.quietTicks);
   until -= csma.firstBackoffTicks() + longestExchangeTicks;
@@ -145,8 +148,14 @@ export function sendBeacon(): void {
  */
 export function takeBeacon(): u32 {
   firstBeaconSlot = beacon.slot + 1;
+  if (beacon.urgency === Urgency.Downstream) hasChildren = true;
   if (beacon.urgency === Urgency.Check && grid.phaseOf(beacon.slot) !== grid.wakeSlot) return beacon.listener;
   return grid.phaseOf(beacon.slot) === grid.wakeSlot ? BROADCAST : NOBODY;
+}
+
+/** Whether a sleeping mote needs the broadcast just taken. A leaf's is only for motes that search, and those are awake. */
+export function mustWakeNeighbours(): bool {
+  return hasChildren || beacon.urgency === Urgency.Check || STAMP_BYTES === 0;
 }
 
 export function lingerUntil(time: grid.GridTicks): void {
@@ -156,7 +165,11 @@ export function lingerUntil(time: grid.GridTicks): void {
 /** Listens or sleeps as the time asks, and has `step` called again by `until`. */
 export function waitUntil(time: grid.GridTicks, until: grid.GridTicks): void {
   const widestTicks = SEARCHES ? (i64(grid.period) * grid.slotTicks) >> 1 : 0;
-  for (let slot = listeningSlotFrom(grid.slotAt(time - widestTicks), grid.wakeSlot, grid.period); ; slot += grid.period) {
+  for (
+    let slot = listeningSlotFrom(grid.slotAt(time - widestTicks), grid.wakeSlot, grid.period);
+    ;
+    slot += grid.period
+  ) {
     const start = grid.startOf(slot);
     const extraTicks = SEARCHES ? min(searchTicks(start), widestTicks) : 0;
     const closesAt = start + max(listeningTicks + extraTicks, min(lingersUntil - start, grid.slotTicks));

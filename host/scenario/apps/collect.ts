@@ -7,13 +7,13 @@ import type { Resources } from "../resources.js";
 import type { Scenario } from "../scenario.js";
 import { isSteady, workingS } from "../traits.js";
 import { longestSetupS, overTheAir } from "./air.js";
-import type { App, PlanFacts, Workload } from "./app.js";
+import type { App, PlanFacts, Recovery, Workload } from "./app.js";
 import { CollectConfig } from "./collect-config.js";
 import { collectImage } from "./collect-image.js";
 import { fitCollect, withOwnScheduler } from "./fit.js";
 import { preloaded } from "./preloaded.js";
 import { checkReadingCount, Readings } from "./readings.js";
-import { slotTimingOf } from "./slot-timing.js";
+import { type SlotTiming, slotTimingOf } from "./slot-timing.js";
 import { Span } from "./span.js";
 import { checkSyncInterval, followsUtc } from "./sync-setup.js";
 import { ceilingOf, planCountOf } from "./tasks.js";
@@ -57,7 +57,8 @@ function check(given: Scenario): void {
   checkSyncInterval(scenario, syncIntervalS);
   checkWakeInterval(scenario);
   if (isSteady(scenario)) checkReadingCount(scenario, scenario.nodes ?? 0);
-  const runS = workingS(scenario, slotS) + (isAir ? longestSetupS(scenario.nodes ?? 0) : 0);
+  const runS =
+    workingS(scenario, slotS) + (isAir ? longestSetupS({ ...scenario, events: [] }, scenario.nodes ?? 0) : 0);
   refuseIf(
     runS > LIMITS.runSeconds,
     `${isSteady(scenario) ? "duration + drain" : "rounds × deadline × slot"} is ${withCommas(runS / 86_400)} days, and the longest run is 104 days`,
@@ -86,6 +87,20 @@ function checkPlanSize(scenario: Scenario, { nodeCount }: Network): void {
     scenario.scheduler === "tdma" && cells > LIMITS.tdmaCells,
     `tdma plans each node's slot in each period, and ${withCommas(cells)} of those pass its limit of ${withCommas(LIMITS.tdmaCells)}: shorten the deadline`,
   );
+}
+
+// A mote gives up on its parent after at most 32 silent periods, and on a parent that is dead after 8.
+const BEATS_TO_SETTLE = 12;
+const BEATS_TO_REPAIR = 64;
+
+function recoveryOf(scenario: Scenario, { routes }: Network, { slotS, syncIntervalS }: SlotTiming): Recovery {
+  // News takes up to a beat for each hop.
+  const hops = routes.hops.reduce((a, b) => Math.max(a, b));
+  return {
+    settleS: (BEATS_TO_SETTLE + hops) * syncIntervalS,
+    repairWithinS: scenario.setup === "air" ? (BEATS_TO_REPAIR + 2 * hops) * syncIntervalS : undefined,
+    cycleS: isSteady(scenario) ? scenario.interval : scenario.deadline * slotS,
+  };
 }
 
 async function prepare(scenario: Scenario, network: Network, motes: Motes, resources: Resources): Promise<Workload> {
@@ -145,6 +160,7 @@ async function prepare(scenario: Scenario, network: Network, motes: Motes, resou
     ceiling: ceilingOf(scenario, network, wakeSlots, timing.slotS),
     // Under a schedule, the first round only fills the relays.
     steadyS: readings && [isUnslotted ? 0 : Math.min(roundTicks / tickHz, scenario.duration / 2), scenario.duration],
+    recovery: recoveryOf(scenario, network, timing),
     clocks:
       isUnslotted && scenario.sync === "none" ? undefined : { island: setup.island, followsUtc: followsUtc(scenario) },
     routes: setup.routes,

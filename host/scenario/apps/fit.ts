@@ -12,10 +12,12 @@ import { isSteady } from "../traits.js";
 import { CollectConfig } from "./collect-config.js";
 import { withGuard } from "./guard.js";
 import { planCountOf, wakeSlotsOf } from "./tasks.js";
-import { bestWakeS, wakesUnscheduled } from "./wake-timing.js";
+import { wakesUnscheduled, withWake } from "./wake-timing.js";
 
 // A reading may wait a round for its slot and take a round on its way. One more is for retries.
 const ROUNDS_TO_DRAIN = 3;
+// A reading that misses its planned slot at a relay waits until that comes round again.
+const HOPS_PER_MISSED_SLOT = 6;
 const LEAST_DRAIN_S = 60;
 // In a round this long, rounding each source up to whole packets wastes little.
 const INTERVALS_PER_FULL_ROUND = 2;
@@ -38,7 +40,8 @@ function longestJourneySlots(scenario: Scenario, network: Network): number {
   for (const node of sources.toSorted((a, b) => routes.hops[a] - routes.hops[b])) {
     const parent = routes.parent[node];
     if (parent === NO_NODE) continue;
-    slotsOnward[node] = ((wakeSlots[parent] - wakeSlots[node] + period - leastWait) % period) + leastWait + slotsOnward[parent];
+    slotsOnward[node] =
+      ((wakeSlots[parent] - wakeSlots[node] + period - leastWait) % period) + leastWait + slotsOnward[parent];
     longest = Math.max(longest, wakeSlots[parent] + slotsOnward[parent]);
   }
   return longest;
@@ -86,8 +89,10 @@ async function withSteadyRound(scenario: Scenario, network: Network, resources: 
 }
 
 function drainSOf(scenario: Scenario, { routes }: Network): number {
-  if (scenario.mac === "slot") return ROUNDS_TO_DRAIN * scenario.deadline * scenario.slot;
+  const { mac, deadline, cycleSlots = deadline, slot } = scenario;
   const deepestHops = routes.hops.reduce((a, b) => Math.max(a, b));
+  if (mac === "slot")
+    return (ROUNDS_TO_DRAIN * deadline + Math.floor(deepestHops / HOPS_PER_MISSED_SLOT) * cycleSlots) * slot;
   const wakeS = wakesUnscheduled(scenario) ? (scenario.wake ?? 0) : 0;
   return Math.max(LEAST_DRAIN_S, WAKES_TO_DRAIN_PER_HOP * deepestHops * wakeS);
 }
@@ -103,7 +108,7 @@ function listBytesOf(scenario: Scenario, { routes, roles, sources }: Network): n
 
 export async function fitCollect(given: Scenario, network: Network, resources: Resources): Promise<Scenario> {
   let scenario = withOwnScheduler(given);
-  if (wakesUnscheduled(scenario)) scenario = { ...scenario, wake: scenario.wake ?? bestWakeS(scenario, network) };
+  if (wakesUnscheduled(scenario)) scenario = withWake(scenario, network);
   if (isSteady(scenario)) {
     // Without sync, the guard depends on the run's length, and so on the round that it helps to decide.
     const rounded = await withSteadyRound(withGuard(scenario, network), network, resources);
