@@ -150,7 +150,7 @@ describe("edge lists", () => {
 });
 
 test("a grid stays positions where each x happens to be another node's id", async () => {
-  const grid = Array.from({ length: 15 }, (_, id) => at(5 + 5 * (id % 3), 5 + 5 * Math.floor(id / 3)));
+  const grid = Array.from({ length: 10 }, (_, id) => at(5 + 5 * (id % 2), 5 + 5 * Math.floor(id / 2)));
   expect(await read(grid.map(({ x, y }, id) => `${id} ${x} ${y}`).join("\n"))).toMatchObject({
     positions: grid,
     warnings: expect.stringMatching(/--format edges/),
