@@ -3,6 +3,7 @@ import { type InputError, quote } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
 import { type DecimalMark, looksNumeric, markProvedBy, readNumber } from "../../kernel/numbers.js";
 import { errorIn } from "../../kernel/text.js";
+import { COMMENT, forEachRecord } from "./lines.js";
 
 export interface Row {
   readonly line: number;
@@ -14,26 +15,12 @@ const SPACES = " ";
 // Where two split a file equally well, the earlier one wins.
 const SEPARATORS = [";", "\t", "|", ",", SPACES];
 const SAMPLE_LINES = 200;
-// A line of JSON, as at the top of a K7 file, is no row either.
-const COMMENT = /^"*(?:#|%|\/\/|\{)/;
+// NetworkX ends each line of an edge list with the edge's data.
+const EDGE_DATA = /\{(?:'(?:weight|pdr|prr|rssi|gain)': ([^,{}]+))?\}$/;
+// Enough of a line to tell its separator by.
+const SCORED_CHARACTERS = 4096;
 
 const TOTAL = /^(?:(?:grand )?totals?|sum|mean|average):?$/i;
-
-/** Visits each line that has anything on it, until `visit` returns false. */
-export function forEachLine(text: string, visit: (content: string, line: number) => boolean | undefined): void {
-  const lineBreak = /\r\n?|\n/g;
-  for (let start = 0, line = 1; start < text.length; line++) {
-    const code = text.charCodeAt(start);
-    if (code === 10 || code === 13) {
-      start += code === 13 && text.charCodeAt(start + 1) === 10 ? 2 : 1;
-      continue;
-    }
-    lineBreak.lastIndex = start;
-    const found = lineBreak.exec(text);
-    if (visit(text.slice(start, found?.index), line) === false) return;
-    start = found === null ? text.length : lineBreak.lastIndex;
-  }
-}
 
 function split(content: string, separator: string): string[] {
   if (separator === SPACES && !content.includes('"')) return content.trim().split(/\s+/);
@@ -46,14 +33,15 @@ function split(content: string, separator: string): string[] {
 
 function cellsOf(content: string, separator: string): string[] {
   const note = content.includes("#") && !content.includes('"') ? content.search(/\s#(?:\s|$)|(?<=\d)\s#[^,;|]*$/) : -1;
-  const cells = split(note < 0 ? content : content.slice(0, note), separator);
+  const bare = note < 0 ? content : content.slice(0, note);
+  const cells = split(bare.endsWith("}") ? bare.replace(EDGE_DATA, "$1") : bare, separator);
   for (let index = 0; index < cells.length; index++) cells[index] = cells[index].trim();
   while (cells.at(-1) === "") cells.pop();
   return cells;
 }
 
 export function numericCount(cells: readonly string[]): number {
-  return cells.filter(looksNumeric).length;
+  return cells.filter((cell) => looksNumeric(cell.endsWith("%") ? cell.slice(0, -1).trimEnd() : cell)).length;
 }
 
 /** A text file of rows and columns, whatever separates them and however its numbers are written. */
@@ -70,21 +58,21 @@ export class Table {
   constructor(
     private readonly text: string,
     readonly fileName: string,
+    private readonly longestLine: number = LIMITS.lineCharacters,
   ) {
     const lines: [string, number][] = [];
     const comments: [string, number][] = [];
-    forEachLine(text, (content, line) => {
-      this.checkLength(content, line);
+    forEachRecord(text, (whole, line) => {
+      this.checkLength(whole, line);
+      const content =
+        whole.length > LIMITS.lineCharacters ? whole.slice(0, SCORED_CHARACTERS).replace(/"[^"]*$/, "") : whole;
       const trimmed = content.trim();
       if (COMMENT.test(trimmed))
         comments[Math.min(comments.length, SAMPLE_LINES)] = [trimmed.replace(COMMENT, ""), line];
       else if (/[^\s,;|"]/.test(trimmed)) lines.push([content, line]);
       return lines.length < SAMPLE_LINES;
     });
-    const scores = SEPARATORS.map((separator) =>
-      lines.reduce((score, [content]) => score + separatorScore(content, separator), 0),
-    );
-    this.separator = SEPARATORS[scores.indexOf(Math.max(...scores))];
+    this.separator = separatorOf(lines.map(([content]) => content));
     // A table that was pasted away from a sheet's first column.
     const margins = lines.map(([content, line]) => this.rowOf(content, line).cells.findIndex((cell) => cell !== ""));
     this.marginCells = Math.max(0, Math.min(...margins.filter((margin) => margin >= 0), SAMPLE_LINES) % SAMPLE_LINES);
@@ -92,10 +80,14 @@ export class Table {
     this.sampleComments = comments.map(([content, line]) => ({ line, cells: content.trim().split(/[\s,;|]+/) }));
   }
 
+  get isSplitAtWhitespace(): boolean {
+    return this.separator === SPACES || this.separator === "\t";
+  }
+
   /** Skips comments and empty rows. */
   forEachRow(fromLine: number, visit: (row: Row) => unknown): void {
     this.firstDataLine = fromLine;
-    forEachLine(this.text, (content, line) => {
+    forEachRecord(this.text, (content, line) => {
       if (line < fromLine || COMMENT.test(content.trimStart())) return true;
       this.checkLength(content, line);
       const row = this.rowOf(content, line);
@@ -126,11 +118,22 @@ export class Table {
     return value;
   }
 
-  /** From 0 to 1, or a percentage with its sign. */
-  share(row: Row, column: number, what: string): number {
+  /** In dB or dBm, which the cell may say itself. */
+  level(row: Row, column: number, what: string): number {
+    const cell = row.cells[column] ?? "";
+    return /dbm?$/i.test(cell)
+      ? this.number({ line: row.line, cells: [cell.replace(/\s*dbm?$/i, "")] }, 0, what)
+      : this.number(row, column, what);
+  }
+
+  /** From 0 to 1, or a percentage if the cell or its column says so. */
+  share(row: Row, column: number, what: string, isPerCent: boolean): number {
+    const hasSign = row.cells[column]?.endsWith("%");
+    if (isPerCent && !hasSign) return this.numberWithin(row, column, `${what} in per cent`, 0, 100) / 100;
     const value = this.numberOrPercentage(row, column, what);
-    if (value < 0 || value > 1) throw this.error(row, `${what} is ${value}; it must be from 0 to 1`);
-    return value;
+    if (value >= 0 && value <= 1) return value;
+    const hint = value > 1 && !hasSign ? "; for per cent, say so in a header, as in src,dst,pdr (%)" : "";
+    throw this.error(row, `${what} is ${value}; it must be from 0 to 1${hint}`);
   }
 
   numberOrPercentage(row: Row, column: number, what: string): number {
@@ -163,7 +166,7 @@ export class Table {
   }
 
   private checkLength(content: string, line: number): void {
-    if (content.length > LIMITS.lineCharacters)
+    if (content.length > this.longestLine)
       throw errorIn(
         this.fileName,
         line,
@@ -183,6 +186,15 @@ export class Table {
         : error;
     }
   }
+}
+
+function separatorOf(lines: readonly string[]): string {
+  const scores = SEPARATORS.map((separator) => lines.reduce((sum, line) => sum + separatorScore(line, separator), 0));
+  const best = Math.max(...scores);
+  // In a table of names alone, all that tells is that most lines have it.
+  const isUsual = (separator: string): boolean =>
+    lines.filter((line) => line.trim().includes(separator)).length > Math.max(best, lines.length / 2);
+  return SEPARATORS.find(isUsual) ?? SEPARATORS[scores.indexOf(best)];
 }
 
 /** The right separator leaves numbers, and few cells that are neither a number nor one word. */
