@@ -121,7 +121,10 @@ export function requestBeacons(slot: u32): void {
 function isStale(gracePeriods: i32 = 0): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
   if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
-  return max(tree.staleBeats - i32(tree.hops) + 1 - STALE_PERIODS, tree.silentBeats - SILENT_PERIODS_TO_SEARCH) >= gracePeriods;
+  return (
+    max(tree.staleBeats - i32(tree.hops) + 1 - STALE_PERIODS, tree.silentBeats - SILENT_PERIODS_TO_SEARCH) >=
+    gracePeriods
+  );
 }
 
 /** After any change of the session's state, the route or the clock. */
