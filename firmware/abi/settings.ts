@@ -113,7 +113,7 @@ export enum Setting {
   /** How late a handler's own work may make the radio: 0 where work takes no time. */
   WorkTicks,
 
-  /** Preloaded: the neighbour towards the root of the time, or the broadcast address at the root. */
+  /** Preloaded: the neighbour towards the root of the time, or the broadcast address where there is none to search for. */
   SyncParent,
   /** `berkeley`: the most that one beat may change the network's rate, in units of 2^-32. */
   RateStepQ32,

@@ -120,8 +120,8 @@ function callIfWanted(): void {
   // and have joined at a hop a period at the most.
   const periodTicks = i64(period) * slotTicks;
   const unknownHops = min(i64(missingCount()), (now() - closedAt) / periodTicks);
-  const sixthsOfAPeriod = 6 + i64(deepestHops) + 5 * unknownHops;
-  announce(session.Stage.Called, secondsFromNow(i64(floodSlots) * slotTicks + (sixthsOfAPeriod * periodTicks) / 6));
+  const sparePeriods = 1 + (i64(deepestHops) + 5 * unknownHops) / 6;
+  announce(session.Stage.Called, secondsFromNow(i64(floodSlots) * slotTicks + sparePeriods * periodTicks));
 }
 
 function openRoster(): void {

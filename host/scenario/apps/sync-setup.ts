@@ -94,7 +94,8 @@ export class SyncSetup {
     if (this.gateway === undefined) {
       config.set(Setting.SyncRoot, this.rank[root[address]]);
       config.set(Setting.SyncRootHops, hops[address]);
-      config.set(Setting.SyncParent, parent[address] === NO_NODE ? Interface.BroadcastAddress : parent[address]);
+      const hasNoSource = parent[address] === NO_NODE || this.scenario.sync === "none";
+      config.set(Setting.SyncParent, hasNoSource ? Interface.BroadcastAddress : parent[address]);
     }
     // The deepest mote hears of a change up to an interval per hop late, and then jumps by a quarter of a guard.
     const rateStep = guardTicks / (4 * (this.deepestHops + 1) * syncIntervalS * clock.tick_hz);
