@@ -8,7 +8,7 @@ import * as hal from "../hal";
 import { readU16, readU32, writeU16, writeU32 } from "../os/bytes";
 import { sipHash } from "./siphash";
 
-const keyTable: i32 = hal.config(Setting.NtpKeyTable);
+const keyTable: i32 = REPEATS_BROADCASTS > 0 ? 0 : hal.config(Setting.NtpKeyTable);
 export const trailerBytes: i32 = keyTable === 0 ? 0 : 14;
 // Several times any radio's turnaround.
 const longestLagTicks: u32 = hal.config(Setting.TickHz) / 1000;

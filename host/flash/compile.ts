@@ -42,6 +42,7 @@ export async function compileFirmware(entryFile: string, options: CompileOptions
   flags.push("--config", relative(baseDirectory, join(PACKAGE_ROOT, "asconfig.json")));
   flags.push("--target", debug ? "debug" : "release", "--use", `MEMORY_BYTES=${memoryBytes}`);
   flags.push("--use", `STEADY_TRAFFIC=${Number(layers.traffic === "steady")}`);
+  flags.push("--use", `REPEATS_BROADCASTS=${Number(layers.mac === "lpl" || layers.mac === "ri")}`);
   // Set-up over the air takes most of a mote's budget, so there size counts for more than speed.
   const mustShrink = layers.setup === "air" && memoryBytes <= LIMITS.moteMemoryBytes && !debug;
   if (mustShrink) flags.push("--shrinkLevel", "2");

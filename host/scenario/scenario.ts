@@ -25,6 +25,8 @@ export type Scenario = Parsed & {
   /** Over the air, the longest list that a mote should expect. */
   readonly listBytes?: number;
   readonly deepestHops?: number;
+  /** Of any receiver that may sleep early. */
+  readonly mostChildren?: number;
 };
 
 /** Pairs of settings of which one would have to be ignored, leaving a result for another question. */

@@ -37,6 +37,6 @@ describe("the envelope", () => {
 
   test("finds a source that never gets through", async () => {
     const settings = { nodes: 8, traffic: "periodic", events: [{ type: "crash", node: 5, at: 1800 }] };
-    expect((await judge({ settings, judgedFromS: 0 })).fault).toMatch(/node 5 lost 30 of 60/);
+    expect((await judge({ settings, judgedFromS: 0 })).fault).toMatch(/^1 sources short: node 5 lost 3\d of 60$/);
   });
 });

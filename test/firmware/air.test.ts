@@ -81,7 +81,8 @@ test.each(["sat", "tdma"])(
   "with %s, the yield is back within 3 rounds of the busiest relay's death",
   async (scheduler) => {
     const [before, after] = [[], []];
-    for (const seed of seedsTo(6)) {
+    // Under sat, one new tree may yield half as much again as another.
+    for (const seed of seedsTo(scheduler === "sat" ? 24 : 6)) {
       const simulation = await started({ ...AIR, scheduler, seed, rounds: 6 });
       simulation.runUntil(simulation.startS + 2.5 * ROUND_S);
       simulation.mote(busiestRelay(simulation)).crashAt(simulation.nowS);

@@ -97,17 +97,24 @@ function drainSOf(scenario: Scenario, { routes }: Network): number {
   return Math.max(LEAST_DRAIN_S, WAKES_TO_DRAIN_PER_HOP * deepestHops * wakeS);
 }
 
-/** A relay with many children has an entry or two turns for each, in each plan. */
-function listBytesOf(scenario: Scenario, { routes, roles, sources }: Network): number {
+function mostChildrenOf({ routes, roles, sources }: Network, countsSinks: boolean): number {
   const children = new Int32Array(roles.length);
   for (const node of sources) if (routes.parent[node] !== NO_NODE) children[routes.parent[node]]++;
-  const hasList = (node: number): boolean => scenario.traffic === "walk" || !roles[node].isSink;
-  const most = children.reduce((most, count, node) => (hasList(node) ? Math.max(most, count) : most), 0);
-  return most * planCountOf(scenario) * 4 * (scenario.scheduler === "tdma" ? 2 * Turn.Words : 3);
+  return children.reduce((most, count, node) => (countsSinks || !roles[node].isSink ? Math.max(most, count) : most), 0);
+}
+
+/** A relay with many children has an entry or two turns for each, in each plan. */
+function listBytesOf(scenario: Scenario, network: Network): number {
+  const wordsEach = scenario.scheduler === "tdma" ? 2 * Turn.Words : 3;
+  return mostChildrenOf(network, scenario.traffic === "walk") * planCountOf(scenario) * 4 * wordsEach;
 }
 
 export async function fitCollect(given: Scenario, network: Network, resources: Resources): Promise<Scenario> {
-  let scenario: Scenario = { ...withOwnScheduler(given), deepestHops: network.routes.deepestHops };
+  let scenario: Scenario = {
+    ...withOwnScheduler(given),
+    deepestHops: network.routes.deepestHops,
+    mostChildren: mostChildrenOf(network, !given.sinks_listen),
+  };
   if (wakesUnscheduled(scenario)) scenario = withWake(scenario, network);
   if (isSteady(scenario)) {
     // Without sync, the guard depends on the run's length, and so on the round that it helps to decide.

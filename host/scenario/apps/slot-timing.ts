@@ -13,6 +13,8 @@ const HOPS_OF_A_DEEP_NETWORK = 8;
 const BEACONS_PER_QUIET = 8;
 // Under early sleep, senders spread over this many frames' time.
 const FRAMES_OF_SPREAD = 16;
+// The children of a crowded relay need more. It would hear only collisions, and take its slot for idle.
+const [CHILDREN_THAT_FIT, FRAMES_PER_FURTHER_CHILD] = [20, 3];
 
 /** The slotted MACs' timing, in whole ticks as the motes count it. */
 export interface SlotTiming {
@@ -82,7 +84,9 @@ export function slotTimingOf(scenario: Scenario): SlotTiming {
   }
   const periodS = (scenario.period * slotTicks) / tickHz;
   const syncIntervalS = Math.ceil(scenario.sync_interval_s / periodS - 1e-9) * periodS;
-  const spreadTicks = scenario.early_sleep && !isTdma ? FRAMES_OF_SPREAD * exchangeTicksOf(scenario) : 0;
+  const furtherChildren = Math.max(0, (scenario.mostChildren ?? 0) - CHILDREN_THAT_FIT);
+  const spreadFrames = FRAMES_OF_SPREAD + FRAMES_PER_FURTHER_CHILD * furtherChildren;
+  const spreadTicks = scenario.early_sleep && !isTdma ? spreadFrames * exchangeTicksOf(scenario) : 0;
   const idleTicks = neededTicks + spreadTicks;
   const listenTicks = scenario.early_sleep ? Math.min(slotTicks, idleTicks) : slotTicks;
   return {

@@ -7,29 +7,35 @@ import { seedsTo, worldOf } from "../../support/worlds.js";
 
 const coin = (snrDb) => (1 - erfc((0.9794 * (snrDb - 2.3851)) / Math.SQRT2) / 2) ** 46;
 
-test.each(seedsTo(5))("routes have the least ETX that Bellman-Ford finds over usable links (seed %i)", async (seed) => {
-  const { network } = await worldOf({
-    seed,
-    nodes: 40,
-    area: 170,
-    layout: { connected: false },
-    links: { power_variance: 6 },
-  });
-  const snrDb = (from, to) => 10 * Math.log10(network.links.gain[network.links.find(from, to)] ?? 1e-30) + 105;
-  const nodes = [...network.labels.keys()];
-  const etx = nodes.map((node) => (node === 0 ? 0 : Number.POSITIVE_INFINITY));
-  for (const _pass of nodes) {
-    for (const from of nodes) {
-      for (const to of nodes) {
-        const chance = coin(snrDb(from, to)) ** 2 * coin(snrDb(to, from));
-        if (chance >= 0.5) etx[from] = Math.min(etx[from], etx[to] + 1 / chance);
+test.each(seedsTo(5))(
+  "routes have the least ETX that Bellman-Ford finds over usable links, and then over weak ones (seed %i)",
+  async (seed) => {
+    const { network } = await worldOf({
+      seed,
+      nodes: 40,
+      area: 170,
+      layout: { connected: false },
+      links: { power_variance: 6 },
+    });
+    const snrDb = (from, to) => 10 * Math.log10(network.links.gain[network.links.find(from, to)] ?? 1e-30) + 105;
+    const nodes = [...network.labels.keys()];
+    const etx = nodes.map((node) => (node === 0 ? 0 : Number.POSITIVE_INFINITY));
+    for (const leastChance of [0.5, 0.01]) {
+      const unjoined = nodes.filter((node) => etx[node] === Number.POSITIVE_INFINITY);
+      for (const _pass of nodes) {
+        for (const from of unjoined) {
+          for (const to of nodes) {
+            const chance = coin(snrDb(from, to)) ** 2 * coin(snrDb(to, from));
+            if (chance >= leastChance) etx[from] = Math.min(etx[from], etx[to] + 1 / chance);
+          }
+        }
       }
     }
-  }
-  expect([...network.routes.etx]).toEqual(
-    etx.map((value) => (Number.isFinite(value) ? expect.closeTo(value, 3) : value)),
-  );
-});
+    expect([...network.routes.etx]).toEqual(
+      etx.map((value) => (Number.isFinite(value) ? expect.closeTo(value, 3) : value)),
+    );
+  },
+);
 
 test("changing the scheduler or the load leaves the layout and the wake slots alone", async () => {
   const describe = async (settings) => {
