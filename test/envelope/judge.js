@@ -36,7 +36,7 @@ export function shortfallsOf(world, judgedFromS) {
 /** The only things that cannot work, each with what its refusal must say. */
 const REFUSALS = [
   [({ settings }) => settings.mac === "slot" && settings.sync === "none", /^sync none .* choose a sync protocol/],
-  [({ settings, hops }) => settings.sync === "ftsp" && hops > 15, /^sync ftsp .* use sync pulse/],
+  [({ settings, hops }) => settings.sync === "ftsp" && hops > 30, /^sync ftsp .* use sync pulse/],
   [({ settings, nodes }) => settings.mac === "lpl" && nodes * settings.wake > 20, /^wake .* Set wake to/],
 ];
 

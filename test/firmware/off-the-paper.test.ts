@@ -69,7 +69,7 @@ describe("over the air, one session sets up", () => {
 describe("what cannot work is refused, with the setting to change", () => {
   test.each([
     [{ sync: "none", duration: 86_400 }, /^sync none .* choose a sync protocol/],
-    [{ nodes: 60, ...LINE, sync: "ftsp" }, /^sync ftsp .* use sync pulse/],
+    [{ nodes: 60, ...LINE, spacing: 30, sync: "ftsp" }, /^sync ftsp .* use sync pulse/],
     [
       { nodes: 100, area: 15, mac: "lpl", wake: 0.5, sync: "ntp" },
       /^wake 0.5 s .* 125% of the air. Set wake to 0.06 s/,

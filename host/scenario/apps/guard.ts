@@ -12,8 +12,12 @@ import { wakeSlotsOf } from "./tasks.js";
 const WIDEST_SHARE_OF_A_SLOT = 0.2;
 // With so many, a packet is meant to arrive. With the paper's 3, a run may be about what is lost.
 const RETRIES_FOR_EVERY_PACKET = 30;
-// Each hop fits a line to the estimates of the one before, so errors grow exponentially.
-const MOST_FTSP_HOPS = 25;
+
+/** Each hop fits a line to the estimates of the one before, so the error of a timestamp doubles about every 3 hops. */
+function mostFtspHops({ clock }: Scenario): number {
+  const errorUs = Math.max(1, clock.jitter_us, 1e6 / clock.tick_hz);
+  return Math.max(8, Math.round(45 - 3 * Math.log2(errorUs)));
+}
 
 /** When the root's first pulse has reached every mote. Until then a mote does not know its rate. */
 function firstPulseS(
@@ -68,9 +72,9 @@ export function withGuard(scenario: Scenario, network: Network): Scenario {
   if (!mustBeRightAtOnce && sync !== "ftsp") return scenario;
   const timing = slotTimingOf(scenario);
   const clocks = new SyncSetup(scenario, network, timing, setup === "air" ? network.sinks[0] : undefined);
-  if (sync === "ftsp" && clocks.deepestHops > MOST_FTSP_HOPS)
+  if (sync === "ftsp" && clocks.deepestHops > mostFtspHops(scenario))
     throw new InputError(
-      `sync ftsp multiplies its error at each hop, and cannot hold slots beyond ${MOST_FTSP_HOPS} hops. This network has ${clocks.deepestHops}: use sync pulse. To watch it fail, set guard_s`,
+      `sync ftsp multiplies its error at each hop, and cannot hold slots beyond ${mostFtspHops(scenario)} hops with these clocks. This network has ${clocks.deepestHops}: use sync pulse. To watch it fail, set guard_s`,
     );
   return mustBeRightAtOnce
     ? atLeast(driftS(scenario, firstPulseS(scenario, network, clocks, timing.syncIntervalS)))
