@@ -1,7 +1,9 @@
 // A least-squares line through the last 8 (local, network) pairs, in integers.
 
+import { Setting } from "../abi/settings";
+import * as hal from "../hal";
 import { LocalTicks } from "../os/clock";
-import { clamp, MAX_SKEW_Q32, NetworkTicks } from "./network-clock";
+import { clamp, NetworkTicks } from "./network-clock";
 
 const CAPACITY: i32 = 8;
 // Distances from the mean are scaled below this, so that their sums of products fit 64 bits.
@@ -74,5 +76,6 @@ function slopeQ32(meanOffset: i64): i64 {
     quotient = (quotient << 16) + remainder / squares;
     remainder %= squares;
   }
-  return clamp(quotient >> shift, MAX_SKEW_Q32);
+  // Two pairs from neighbours that disagree would give a slope that no crystal has, and that no search could follow.
+  return clamp(quotient >> shift, hal.config(Setting.MostSkewQ32));
 }
