@@ -127,6 +127,8 @@ export enum Setting {
   LocksPhase,
   /** Over the air: the slots, in whole periods, between a mote's beacons for those that search. */
   SearchBeaconSlots,
+  /** `tdma`: a receiver ends a turn once so many of a sender's cells have been silent. */
+  SilentCells,
   Count,
 }
 

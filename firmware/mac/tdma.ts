@@ -32,9 +32,8 @@ const POLL_BYTES: i32 = frame.BODY_OFFSET + 5;
 // A receiver that has not heard a sender polls again in every third of its cells, this many times.
 const CELLS_PER_POLL: i32 = 3;
 const REPEATED_POLLS: i32 = 12;
-const SILENT_CELLS_TO_SLEEP: i64 = 6;
-// With steady traffic many turns are empty, so a receiver gives up after its second poll.
-const CELLS_OF_AN_EMPTY_TURN: i32 = CELLS_PER_POLL + 3;
+// With steady traffic many turns are empty, so a receiver gives up after so many cells, and after as many silent ones.
+const silentCells: i32 = hal.config(Setting.SilentCells);
 
 const workTicks: i64 = hal.config(Setting.WorkTicks);
 const queue = changetype<buffer.RecordList>(memory.data(offsetof<buffer.RecordList>(), 4));
@@ -210,9 +209,9 @@ function serveAsReceiver(): bool {
   // A quarter of a cell lets the last frame end.
   const lag = turn.cellTicks >> 2;
   let endsAt = startOfCell(turn.cells + 1) + lag;
-  if (IS_STEADY && framesMoved === 0) endsAt = min(endsAt, startOfCell(CELLS_OF_AN_EMPTY_TURN * turn.lanes) + lag);
+  if (IS_STEADY && framesMoved === 0) endsAt = min(endsAt, startOfCell(silentCells * turn.lanes) + lag);
   else if (IS_STEADY || framesMoved >= max(turn.quota, 1))
-    endsAt = min(endsAt, lastHeardAt + SILENT_CELLS_TO_SLEEP * i64(turn.lanes) * turn.cellTicks);
+    endsAt = min(endsAt, lastHeardAt + i64(silentCells * turn.lanes) * turn.cellTicks);
   // A radio that sleeps sends no acks, so the senders keep what there is no room for.
   if (local >= endsAt || (buffer.isFull() && !turn.has(TurnFlag.Ends))) return false;
   hal.radioListen();

@@ -121,8 +121,9 @@ export function requestBeacons(slot: u32): void {
 function isStale(gracePeriods: i32 = 0): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
   if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
+  const staleBeats = (tree.staleBeats - i32(tree.hops) + 1) >> neighbours.patience();
   return (
-    max(tree.staleBeats - i32(tree.hops) + 1 - STALE_PERIODS, tree.silentBeats - SILENT_PERIODS_TO_SEARCH) >=
+    max(staleBeats - STALE_PERIODS, (tree.silentBeats >> neighbours.patience()) - SILENT_PERIODS_TO_SEARCH) >=
     gracePeriods
   );
 }

@@ -22,7 +22,9 @@ export function searchTicks(slotStart: networkClock.NetworkTicks): i64 {
   if (upstream === Interface.BroadcastAddress) return 0;
   const missed = i32(max<i64>(slotStart - upstreamHeardAt - (intervalTicks >> 1), 0) / intervalTicks);
   // Searches thin out as they widen, so that a mote whose neighbour is gone for good pays little.
-  if (missed % (1 + (max(missed - PATIENT_BEATS_PER_HOP * hopsFromRoot, 0) >> 3)) !== 0) return 0;
+  // They come every 4th to 8th of the silence, in a stride that is a power of two.
+  const longestStride = max(missed - PATIENT_BEATS_PER_HOP * hopsFromRoot, 4) >> 2;
+  if (ctz(missed) < 31 - clz(longestStride)) return 0;
   const guardTicks = i64(hal.config(Setting.GuardTicks));
   const untrustedTicks = slotStart - networkClock.trustedAt;
   // Twice what the crystals allow, since the mote may have taken a wrong rate.

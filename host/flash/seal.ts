@@ -4,7 +4,7 @@ import { exportsOf, globalsOf, setPages } from "../mote/expressions.js";
 import { encodeWords, MANIFEST_SECTION, OWN_SECTION, type OwnFirmware } from "../mote/image.js";
 import { PAGE_BYTES } from "../mote/shared-layout.js";
 
-/** The compiler leaves large functions that have one caller where they are. Inlining those saves some 200 bytes. */
+/** The compiler leaves large functions that have one caller where they are. Inlining those, and naming repeated constants, saves some 250 bytes. */
 export function shrunk(compiled: Uint8Array): Uint8Array {
   const module = binaryen.readBinaryWithFeatures(compiled, binaryen.Features.MutableGlobals);
   try {
@@ -12,6 +12,8 @@ export function shrunk(compiled: Uint8Array): Uint8Array {
     binaryen.setShrinkLevel(2);
     binaryen.setOneCallerInlineMaxSize(-1);
     module.optimize();
+    module.optimize();
+    module.runPasses(["const-hoisting"]);
     return module.emitBinary();
   } finally {
     module.dispose();

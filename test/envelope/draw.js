@@ -15,9 +15,9 @@ class Dice extends Random {
     return choices[this.below(choices.length)];
   }
 
-  /** Small values are as likely as large ones, and a tenth of the draws is the largest. */
+  /** Small values are as likely as large ones, and one draw in 25 is the largest. */
   size(least, most) {
-    return this.below(10) === 0 ? most : Math.round(least * (most / least) ** this.unit());
+    return this.below(25) === 0 ? most : Math.round(least * (most / least) ** this.unit());
   }
 }
 
@@ -120,8 +120,10 @@ export function drawCase(seed) {
   const network = drawNetwork(dice, mac);
   const stack = drawStack(dice, mac, network.nodes);
   const periodS = (stack.mac === "slot" && stack.wake) || USUAL_PERIOD_S;
+  // Some outages last for hours, where that is quick to simulate.
+  const isLong = seed % 10 === 0 && network.nodes <= 40 && periodS >= 10 && stack.mac === "slot";
   const events = Array.from({ length: dice.pick([0, 1, 1, 2, 3]) }, () =>
-    drawFault(dice, network.nodes, network.settings.sink, Math.max(600, 45 * periodS)),
+    drawFault(dice, network.nodes, network.settings.sink, Math.max(600, (isLong ? 1000 : 45) * periodS)),
   );
   const healedS = Math.max(0, ...events.map(({ at, until }) => until ?? at));
   const judgedFromS = events.length === 0 ? 0 : healedS + recoveryS(stack, periodS, network.hops, healedS);

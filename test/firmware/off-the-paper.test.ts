@@ -3,6 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { TraceEvent } from "../../firmware/abi/interface.js";
 import { rowOf } from "../../host/scenario/row.js";
+import { shortfallsOf } from "../envelope/judge.js";
 import { quietRun, runToEnd, worldOf } from "../support/worlds.js";
 
 const LINE = { spacing: 20, layout: { shape: "line" }, links: { shadowing_db: 0 } };
@@ -41,6 +42,11 @@ describe("every source delivers 99%", () => {
     const row = await quietRun({ ...STEADY, duration: 86_400, seed: 3, events });
     expect(row.worst_node_yield).toBeGreaterThanOrEqual(0.99);
   });
+});
+
+test("motes that never learnt their rates find the time after a day without it", async () => {
+  const world = await worldOf({ ...STEADY, duration: 130_000, events: [{ type: "jam", dbm: -50, until: 86_400 }] });
+  expect(shortfallsOf(world, 115_000)).toEqual([]);
 });
 
 describe("over the air, one session sets up", () => {

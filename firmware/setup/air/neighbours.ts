@@ -4,6 +4,7 @@ import { Table, TraceEvent } from "../../abi/interface";
 import { Chance } from "../../abi/planner";
 import { AirLimit } from "../../abi/settings";
 import * as hal from "../../hal";
+import { IS_STEADY } from "../../routing/rounds";
 
 export const MAX_NEIGHBOURS: i32 = AirLimit.Neighbours;
 /** Costs are expected tries, in 64ths. */
@@ -52,6 +53,11 @@ const table: usize = memory.data(MAX_NEIGHBOURS * offsetof<Neighbour>(), 4);
 export let count: i32 = 0;
 /** It hears more motes than it can keep. */
 export let isCrowded: bool = false;
+
+/** In a crowd many frames are lost, so a neighbour gets twice as long to show itself. With steady traffic it always has. */
+export function patience(): i32 {
+  return i32(!IS_STEADY && isCrowded);
+}
 
 export function at(index: i32): Neighbour {
   return changetype<Neighbour>(table + usize(index) * offsetof<Neighbour>());

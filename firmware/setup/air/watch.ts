@@ -3,6 +3,7 @@
 
 import { IS_STEADY } from "../../routing/rounds";
 import { NOBODY } from "../types";
+import { patience } from "./neighbours";
 
 const FAILED_CHECKS_TO_GIVE_UP: i32 = IS_STEADY ? 6 : 3;
 
@@ -25,7 +26,7 @@ export function noteExchange(address: u32, wakeSlot: u32, worked: bool): bool {
 
 /** True if the suspect is now taken for dead. */
 export function noteCheck(address: u32, wasAcked: bool): bool {
-  if (address !== suspect || (!wasAcked && ++failedChecks < FAILED_CHECKS_TO_GIVE_UP)) return false;
+  if (address !== suspect || (!wasAcked && ++failedChecks < FAILED_CHECKS_TO_GIVE_UP << patience())) return false;
   clear();
   return !wasAcked;
 }

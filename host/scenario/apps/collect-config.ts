@@ -3,6 +3,7 @@
 import { Interface } from "../../../firmware/abi/interface.js";
 import { Setting } from "../../../firmware/abi/settings.js";
 import { LIMITS } from "../../kernel/limits.js";
+import { USABLE_CHANCE, WEAK_CHANCE } from "../../planning/link-quality.js";
 import type { SurveyedNetwork } from "../../planning/lists.js";
 import { PLANNERS } from "../../planning/planner.js";
 import { NO_NODE } from "../../planning/routes.js";
@@ -18,10 +19,29 @@ function awakeSinkOf({ sinks_listen }: Scenario, { routes, sinks }: Network, add
   return routes.root[address] === NO_NODE ? sinks[0] : routes.root[address];
 }
 
+// Two polls, and the cells in which a sender would answer them.
+const USUAL_SILENT_CELLS = 6;
+
+/** By node, those next to it in the tree over a weak link. */
+function weakNeighboursOf({ routes, quality }: Network): Map<number, number[]> {
+  const weak = new Map<number, number[]>();
+  for (const node of routes.weaklyJoined) {
+    const parent = routes.parent[node];
+    if (quality.exchangeChance(node, parent) >= USABLE_CHANCE) continue;
+    for (const [one, other] of [
+      [node, parent],
+      [parent, node],
+    ])
+      weak.set(one, [...(weak.get(one) ?? []), other]);
+  }
+  return weak;
+}
+
 export class CollectConfig {
   readonly timing: SlotTiming;
   readonly wakeSlots: readonly number[];
   private readonly planCount: number;
+  private readonly weakNeighbours: Map<number, number[]>;
 
   constructor(
     private readonly scenario: Scenario,
@@ -30,6 +50,7 @@ export class CollectConfig {
     this.timing = slotTimingOf(scenario);
     this.wakeSlots = wakeSlotsOf(scenario, network);
     this.planCount = planCountOf(scenario);
+    this.weakNeighbours = weakNeighboursOf(network);
   }
 
   configure(address: number, config: MoteConfig): void {
@@ -54,7 +75,10 @@ export class CollectConfig {
     config.set(Setting.WalkHops, scenario.traffic === "walk" ? scenario.walk_hops : 0);
     config.set(Setting.HopLimitSlots, scenario.hop_limit ?? LIMITS.deadlineSlots);
     config.set(Setting.DeliveryFloorQ16, Math.round(scenario.delivery_floor * 2 ** 16));
-    if (wakesUnscheduled(scenario)) configureWaking(scenario, network, address, config);
+    const weak = this.weakNeighbours.get(address) ?? [];
+    const leastChance = Math.min(1, ...weak.map((other) => network.quality.exchangeChance(other, address)));
+    config.set(Setting.SilentCells, Math.ceil(USUAL_SILENT_CELLS / Math.max(leastChance, WEAK_CHANCE)));
+    if (wakesUnscheduled(scenario)) configureWaking(scenario, network, address, weak, config);
   }
 
   /** What a planner on the host reads, as the sink's would. */

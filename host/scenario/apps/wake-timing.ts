@@ -6,6 +6,7 @@ import { NS_PER_SECOND } from "../../kernel/kernel.js";
 import { USABLE_CHANCE } from "../../planning/link-quality.js";
 import { NO_NODE } from "../../planning/routes.js";
 import { PROFILES } from "../../radio/profiles.js";
+import { dbToRatio, ratioToDb } from "../../topology/link-table.js";
 import { longestBeaconBytesOf, type MoteConfig, ticksIn, workNsOf } from "../mote-config.js";
 import type { Network } from "../network.js";
 import type { Scenario } from "../scenario.js";
@@ -126,19 +127,37 @@ function bestWakeS(scenario: Scenario, network: Network): number {
   return roughly(Math.min(LONGEST_USUAL_WAKE_S, bestS));
 }
 
-export function configureWaking(scenario: Scenario, network: Network, address: number, config: MoteConfig): void {
-  const profile = PROFILES[scenario.radio];
+/** Just under the power of the weakest frame that the mote must wake for. */
+function wakeDbmOf({ radio }: Scenario, network: Network, address: number, weakNeighbours: readonly number[]): number {
+  const noiseDbm = network.medianNoiseDbm(address);
+  const heardDbm = weakNeighbours.map((other) => {
+    const links = network.quality.linksOf(other);
+    return ratioToDb(
+      dbToRatio(noiseDbm) + dbToRatio(network.roles[other].powerDbm) * links.gain[links.find(other, address)],
+    );
+  });
+  const weakestDbm = Math.min(noiseDbm + PROFILES[radio].weakestRiseDb, ...heardDbm);
+  return Math.floor(Math.max(weakestDbm, noiseDbm + 1));
+}
+
+export function configureWaking(
+  scenario: Scenario,
+  network: Network,
+  address: number,
+  weakNeighbours: readonly number[],
+  config: MoteConfig,
+): void {
   const { checkNs, listenNs, shortestNs } = durationsOf(scenario);
   // No strobe may fit between two samples.
   const steps = Math.floor(checkNs / shortestNs) + 1;
   config.set(Setting.WakeIntervalTicks, Math.round((scenario.wake ?? 0) * scenario.clock.tick_hz));
-  config.set(Setting.WakeDbm, scenario.wake_dbm ?? Math.floor(network.medianNoiseDbm(address) + profile.weakestRiseDb));
+  config.set(Setting.WakeDbm, scenario.wake_dbm ?? wakeDbmOf(scenario, network, address, weakNeighbours));
   config.set(Setting.LocksPhase, Number(scenario.phase_lock));
   config.set(Setting.ListenTicks, Math.ceil(ticksIn(listenNs, scenario)));
   config.set(Setting.CheckSamples, steps + 1);
   config.set(Setting.CheckStepTicks, Math.ceil(ticksIn(checkNs / steps, scenario)));
   config.set(
     Setting.CollisionTicks,
-    Math.floor(ticksIn(profile.airtimeNs(scenario.payload) - 2 * FIRST_SAMPLE_NS, scenario)),
+    Math.floor(ticksIn(PROFILES[scenario.radio].airtimeNs(scenario.payload) - 2 * FIRST_SAMPLE_NS, scenario)),
   );
 }

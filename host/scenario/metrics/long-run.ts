@@ -57,14 +57,11 @@ export class LongRun {
     const { elapsedNs } = latest;
     const neededNs = Math.max(LEAST_SHARE_OF_RUN * elapsedNs, Math.min(secondsToNs(this.recovery.cycleS), elapsedNs));
     const sum = { chargeMc: 0, poweredNs: 0, elapsedNs: 0 };
-    // The time before a lasting fault only makes up for too little after it.
-    for (let index = this.calms.length - 1; index >= 0; index--) {
-      const { from, until, faultCount } = this.calms[index];
+    // The time before a fault that lasts says nothing of the future.
+    for (const { from, until } of this.calms.filter(({ faultCount }) => faultCount === this.faults.size))
       for (const key of ["chargeMc", "poweredNs", "elapsedNs"] as const)
         sum[key] += (until?.[node] ?? latest)[key] - (from?.[node][key] ?? 0);
-      if (sum.elapsedNs >= neededNs && this.calms[index - 1]?.faultCount !== faultCount) return sum;
-    }
-    return undefined;
+    return sum.elapsedNs >= neededNs ? sum : undefined;
   }
 
   private get nowNs(): number {
@@ -85,7 +82,10 @@ export class LongRun {
     const sinceNs = this.faults.get(fault) ?? 0;
     if (isInForce) this.faults.set(fault, this.nowNs);
     else this.faults.delete(fault);
-    if (this.nowNs === 0) return;
+    if (this.nowNs === 0) {
+      this.restart();
+      return;
+    }
     if (!isInForce) while ((this.calms.at(-1)?.sinceNs ?? -1) >= sinceNs) this.calms.pop();
     const open = this.openCalm();
     if (open !== undefined) open.until = this.usages();

@@ -40,6 +40,11 @@ describe("lifetime", () => {
     expect(await ratio(dead(1800), base)).toBeLessThan(0.2);
   });
 
+  test("is left out where a fault that lasts comes too late to show what it costs", async () => {
+    const settings = { ...site, topology: lineFile(4), events: [{ type: "crash", node: 1, at: 3400 }] };
+    expect((await quietRun(settings)).lifetime_days).toBeNull();
+  });
+
   test("is left out, with the reason, where no part of the run is calm", async () => {
     const row = await runWithWarnings({
       ...site,
@@ -84,6 +89,17 @@ describe("a path", () => {
     expect(row).toMatchObject({ yield: 1, cut_off_nodes: 0 });
     expect(row.warnings).toEqual([expect.stringMatching(/^1 node has only a path with a weak link.*: 2$/)]);
   });
+
+  test.each([{ mac: "lpl" }, { mac: "ri" }, { scheduler: "tdma" }])(
+    "over a weak link carries everything under %j",
+    async (stack) => {
+      const topology = gainFile([
+        [0, 1, -60],
+        [1, 2, -100.4],
+      ]);
+      expect((await quietRun({ traffic: "periodic", topology, ...stack })).worst_node_yield).toBeGreaterThan(0.98);
+    },
+  );
 
   test("that opens late counts for motes that set themselves up", async () => {
     const topology = gainFile([
