@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readdir, readFile, stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../kernel/errors.js";
 import { LIMITS } from "../kernel/limits.js";
@@ -12,7 +12,7 @@ import { fileError, readInput } from "./files.js";
 import { asOneCommand } from "./output/files-in-use.js";
 import { FIGURE_MARK, isResultsFile } from "./output/forms.js";
 import { checkReplaceable, removeIfOurs } from "./output/guard.js";
-import { FILES, writeResult } from "./results-folder.js";
+import { FILES, ResultFiles } from "./output/result-files.js";
 import { type WarningHandler, warnOnConsole } from "./run.js";
 
 /** `path` is a CSV file, or a folder with a runs.csv. */
@@ -22,14 +22,13 @@ export async function readResults(path: string, renames?: ReadonlyMap<string, st
   return new ResultsTable(decodeText(await readInput(file, LIMITS.resultsFileBytes), file), path, renames);
 }
 
-async function writeReport(directory: string, { html, figures }: Report, onWarning: WarningHandler): Promise<void> {
-  await writeResult(join(directory, FILES.report), html);
-  const folder = join(directory, FILES.figures);
-  for (const name of await readdir(folder).catch((): string[] => []))
-    if (name.endsWith(".svg")) removeIfOurs(join(folder, name), isResultsFile);
+async function writeReport(files: ResultFiles, { html, figures }: Report, onWarning: WarningHandler): Promise<void> {
+  checkReplaceable(files.path(FILES.report), isResultsFile);
+  for (const name of await files.figureNames()) removeIfOurs(files.path(name), isResultsFile);
+  await files.write(FILES.report, html);
   for (const { name, svg } of figures) {
     // The names are known only now, and a file in the way is no reason to fail a finished run.
-    await writeResult(join(folder, `${name}.svg`), svg.source + FIGURE_MARK).catch((error) => {
+    await files.write(`${FILES.figures}/${name}.svg`, svg.source + FIGURE_MARK).catch((error) => {
       if (!(error instanceof InputError)) throw error;
       onWarning(`one figure is only in ${FILES.report}, since ${error.message}`);
     });
@@ -37,19 +36,19 @@ async function writeReport(directory: string, { html, figures }: Report, onWarni
 }
 
 /** From runs.csv alone, so that it works on any release's folder, and on a file that has been edited. */
-export async function writeSweepReport(directory: string, onWarning: WarningHandler): Promise<Summary> {
-  const summary = new Summary(await readResults(join(directory, FILES.runs)));
-  const failures = await readFile(join(directory, FILES.failures), "utf8").catch(() => "");
+export async function writeSweepReport(files: ResultFiles, onWarning: WarningHandler): Promise<Summary> {
+  const summary = new Summary(await readResults(files.path(FILES.runs)));
+  const failures = await readFile(files.path(FILES.failures), "utf8").catch(() => "");
   const { sweepReport } = await import("../report/sweep/sweep-report.js");
-  checkReplaceable(join(directory, FILES.report), isResultsFile);
-  await writeResult(join(directory, FILES.summary), summary.csv());
-  await writeReport(directory, sweepReport(summary, failures.match(/^ {2}to repeat it:/gm)?.length ?? 0), onWarning);
+  checkReplaceable(files.path(FILES.report), isResultsFile);
+  await files.write(FILES.summary, () => summary.csv());
+  await writeReport(files, sweepReport(summary, failures.match(/^ {2}to repeat it:/gm)?.length ?? 0), onWarning);
   return summary;
 }
 
-export async function writeRunReport(directory: string, detail: RunDetail, onWarning: WarningHandler): Promise<void> {
+export async function writeRunReport(files: ResultFiles, detail: RunDetail, onWarning: WarningHandler): Promise<void> {
   const { runReport } = await import("../report/run/run-report.js");
-  await writeReport(directory, runReport(detail), onWarning);
+  await writeReport(files, runReport(detail), onWarning);
 }
 
 async function readDetail(path: string): Promise<RunDetail> {
@@ -62,10 +61,10 @@ async function readDetail(path: string): Promise<RunDetail> {
   }
 }
 
-/** Rebuilds a results folder's report and figures, and returns the report's path. */
+/** Rebuilds a results folder's report and figures, and returns the report's path. `force` replaces edited ones too. */
 export async function report(
   directory: string,
-  { onWarning = warnOnConsole }: { onWarning?: WarningHandler } = {},
+  { onWarning = warnOnConsole, force = false }: { onWarning?: WarningHandler; force?: boolean } = {},
 ): Promise<string> {
   const [detailPath, runsPath] = [FILES.detail, FILES.runs].map((name) => join(directory, name));
   if (!existsSync(detailPath) && !existsSync(runsPath)) {
@@ -76,8 +75,12 @@ export async function report(
   }
   try {
     await asOneCommand(async () => {
-      if (existsSync(detailPath)) await writeRunReport(directory, await readDetail(detailPath), onWarning);
-      else await writeSweepReport(directory, onWarning);
+      const [files, isOfRun] = [new ResultFiles(directory), existsSync(detailPath)];
+      const edits = force ? undefined : await files.describeEdits([FILES.report, ...(isOfRun ? [] : [FILES.summary])]);
+      if (edits !== undefined)
+        throw new InputError(`${directory} ${edits}: move your version away, or add --force to replace it`);
+      if (isOfRun) await writeRunReport(files, await readDetail(detailPath), onWarning);
+      else await writeSweepReport(files, onWarning);
     });
   } catch (error) {
     throw fileError(error, "write to", directory);

@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
-import { readdir, readFile, rmdir } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { readFile, rmdir } from "node:fs/promises";
+import { join, relative } from "node:path";
 import { Document, visit } from "yaml";
 import { sha256, writeWhole } from "../flash/store.js";
 import { InputError } from "../kernel/errors.js";
@@ -12,21 +11,10 @@ import { checkFolderName } from "./output/endings.js";
 import { asOneCommand } from "./output/files-in-use.js";
 import { isResultsFile } from "./output/forms.js";
 import { checkReplaceable, isRemovable, removeIfOurs } from "./output/guard.js";
+import { FILES, namesIn, ResultFiles } from "./output/result-files.js";
 import { readSettingsFile } from "./settings-file.js";
 import type { Subject } from "./subject.js";
 
-export const FILES = {
-  runs: "runs.csv",
-  summary: "summary.csv",
-  nodes: "nodes.csv",
-  rounds: "rounds.csv",
-  failures: "failures.txt",
-  report: "report.html",
-  figures: "figures",
-  detail: "detail.json.gz",
-  manifest: "manifest.json",
-  journal: "journal",
-};
 const SETTINGS_FILES = { sweep: "experiment.yaml", run: "scenario.yaml" };
 /** Beside the settings, the manifest and the folders. */
 const OUTPUTS = {
@@ -43,12 +31,6 @@ const DIFFERENCES: Record<keyof Identity | "kind", string> = {
 };
 
 type Kind = keyof typeof SETTINGS_FILES;
-
-/** Every file of a results folder is written through this. */
-export async function writeResult(path: string, content: Uint8Array | string | Iterable<string>): Promise<void> {
-  checkReplaceable(path, isResultsFile);
-  await writeWhole(path, content);
-}
 
 /** Every default filled in, and paths as seen from the folder. */
 function settingsText(experiment: Experiment, kind: Kind, directory: string): string {
@@ -71,12 +53,15 @@ function settingsText(experiment: Experiment, kind: Kind, directory: string): st
 }
 
 /** The folder of one experiment, or of one run. */
-export class ResultsFolder {
+export class ResultsFolder extends ResultFiles {
   private constructor(
-    readonly directory: string,
+    directory: string,
+    private readonly kind: Kind,
     /** Named after the identity, so that not even a race can mix two experiments' rows. */
     readonly journalDirectory: string,
-  ) {}
+  ) {
+    super(directory, journalDirectory);
+  }
 
   /** Takes a folder that is new or holds this very experiment. With `force`, it clears another's results first. */
   static async claim(
@@ -89,6 +74,7 @@ export class ResultsFolder {
     checkFolderName(directory);
     const folder = new ResultsFolder(
       directory,
+      kind,
       join(directory, FILES.journal, sha256(JSON.stringify(identity)).slice(0, 16)),
     );
     const manifest = { version: FORMAT_VERSION, kind, ...identity };
@@ -107,26 +93,20 @@ export class ResultsFolder {
       if (force) await folder.clear();
       else if (stored !== undefined) folder.checkManifest(stored, manifest);
       else folder.checkUnused(hasSettings && !keepsSettings ? SETTINGS_FILES[kind] : undefined);
-      if (!isNew) await folder.checkRunsUntouched();
+      if (!force) await folder.checkUnedited();
 
-      if (isNew) await writeResult(folder.path(FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
-      if (writesSettings) await writeResult(settingsPath, text);
+      if (isNew) await writeWhole(folder.path(FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
+      if (writesSettings) await writeWhole(settingsPath, text);
       return folder;
     } catch (error) {
       throw fileError(error, "write to", directory);
     }
   }
 
-  path(name: string): string {
-    return join(this.directory, name);
-  }
-
-  /** Notes the digest before the file appears, so that a later change to it can be told from our own. */
-  async writeRuns(chunksOf: () => Iterable<string>): Promise<void> {
-    const digest = createHash("sha256");
-    for (const chunk of chunksOf()) digest.update(chunk);
-    await writeWhole(join(this.journalDirectory, `${digest.digest("hex")}.written`), "");
-    await writeResult(this.path(FILES.runs), chunksOf());
+  /** Again before the results are written, since a file may be edited while the runs go on. */
+  async checkUnedited(): Promise<void> {
+    const edits = await this.describeEdits(OUTPUTS[this.kind]);
+    if (edits !== undefined) throw this.refusal(edits);
   }
 
   private read(name: string): Promise<Buffer | undefined> {
@@ -154,21 +134,9 @@ export class ResultsFolder {
     if (found !== undefined) throw this.refusal(`holds another experiment's ${found}`);
   }
 
-  private async checkRunsUntouched(): Promise<void> {
-    const runs = await this.read(FILES.runs);
-    if (runs === undefined) return;
-    const isOurs =
-      (await this.read(relative(this.directory, resolve(this.journalDirectory, `${sha256(runs)}.written`)))) !==
-      undefined;
-    if (!isOurs) throw this.refusal(`holds a ${FILES.runs} that was changed after it was written`);
-  }
-
   /** Figures are cleared as the new ones are drawn. */
   private async clear(): Promise<void> {
-    const namesIn = (path: string): Promise<string[]> => readdir(path).catch(() => []);
-    for (const journal of await namesIn(this.path(FILES.journal))) {
-      if (!/^[0-9a-f]{16}$/.test(journal)) continue;
-      const directory = join(this.path(FILES.journal), journal);
+    for (const directory of await this.journals()) {
       for (const name of await namesIn(directory)) removeIfOurs(join(directory, name), isResultsFile);
       // It stays if the user keeps something in it.
       await rmdir(directory).catch(() => {});

@@ -61,13 +61,15 @@ async function startFolder(
   const [
     { Experiment },
     { identify },
-    { FILES, ResultsFolder, writeResult },
+    { FILES },
+    { ResultsFolder },
     { writeRunReport },
     { recordDetail },
     { csvTable },
   ] = await Promise.all([
     import("./experiment.js"),
     import("./identity.js"),
+    import("./output/result-files.js"),
     import("./results-folder.js"),
     import("./reports.js"),
     import("../report/run/recorder.js"),
@@ -80,12 +82,13 @@ async function startFolder(
     const nodes = nodeRowsOf(world);
     const detail = finishDetail(row, nodes);
     try {
-      await folder.writeRuns(() => [csvTable([row])]);
-      await writeResult(folder.path(FILES.nodes), csvTable(nodes));
+      await folder.checkUnedited();
+      await folder.write(FILES.runs, csvTable([row]));
+      await folder.write(FILES.nodes, csvTable(nodes));
       const rounds = roundRowsOf(world);
-      if (rounds.length > 0) await writeResult(folder.path(FILES.rounds), csvTable(rounds));
-      await writeResult(folder.path(FILES.detail), gzipSync(JSON.stringify(detail), { level: 1 }));
-      await writeRunReport(out, detail, onWarning);
+      if (rounds.length > 0) await folder.write(FILES.rounds, csvTable(rounds));
+      await folder.write(FILES.detail, gzipSync(JSON.stringify(detail), { level: 1 }));
+      await writeRunReport(folder, detail, onWarning);
     } catch (error) {
       throw fileError(error, "write to", out);
     }

@@ -10,9 +10,10 @@ import { FileJournal, type Journal, MemoryJournal } from "./journal.js";
 import { LocalResources } from "./local-resources.js";
 import { isResultsFile } from "./output/forms.js";
 import { removeIfOurs } from "./output/guard.js";
+import { FILES } from "./output/result-files.js";
 import { checkJobs, threadPool } from "./pool.js";
 import { repeatCommand } from "./repeat-command.js";
-import { FILES, ResultsFolder, writeResult } from "./results-folder.js";
+import { ResultsFolder } from "./results-folder.js";
 import type { WarningHandler } from "./run.js";
 import { type AnyRow, subjectFor } from "./subject.js";
 
@@ -116,13 +117,14 @@ async function writeResults(
   failures: Failures,
   { onWarning }: Options,
 ): Promise<Summary | undefined> {
+  await folder.checkUnedited();
   const listed = [...failures]
     .sort(([a], [b]) => a - b)
     .map(([run, { message }]) => `${describeFailure(experiment, run, message)}\n`);
-  if (listed.length > 0) await writeResult(folder.path(FILES.failures), listed);
+  if (listed.length > 0) await folder.write(FILES.failures, () => listed);
   else removeIfOurs(folder.path(FILES.failures), isResultsFile);
   if (failures.size === experiment.runCount) return undefined;
-  await folder.writeRuns(function* (): Generator<string> {
+  await folder.write(FILES.runs, function* (): Generator<string> {
     // Each firmware or lab brings columns of its own.
     const columns = new Set<string>();
     for (const row of rowsOf(experiment, journal)) {
@@ -133,7 +135,7 @@ async function writeResults(
     for (const row of rowsOf(experiment, journal)) yield csvLines([Array.from(columns, (column) => row[column])]);
   });
   const { writeSweepReport } = await import("./reports.js");
-  return writeSweepReport(folder.directory, (message) => onWarning?.(message));
+  return writeSweepReport(folder, (message) => onWarning?.(message));
 }
 
 /** A run that fails is reported and the rest go on; the sweep then ends in an error. */

@@ -73,7 +73,7 @@ export const isResultsFile: Proof = byName([
   [/^manifest\.json$/, matching(/^\{\s*"version": \d+,\s*"kind": "\w+",\s*"settings": "[0-9a-f]{64}"/)],
   [/^(?:scenario|experiment)\.yaml$/, isFilledInSettings],
   // A journal's names are random, or digests.
-  [/^(?:[0-9a-f-]{36}\.rows|[0-9a-f]{64}\.written)$/, (): boolean => true],
+  [/^(?:[0-9a-f-]{36}\.rows|(?:[0-9a-f]{16}-)?[0-9a-f]{64}\.written)$/, (): boolean => true],
 ]);
 
 /** Those that are made for one network. The glue is the user's to edit, and has receipts. */

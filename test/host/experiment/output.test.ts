@@ -18,7 +18,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compare, run, sweep } from "../../../host/index.js";
 import { CLI, readCsv, scratchPath } from "../../support/files.js";
-import { startMotesim, until } from "../../support/processes.js";
+import { journalFiles, startMotesim, until } from "../../support/processes.js";
 import { SAMPLES, simulationOf } from "../../support/samples.js";
 
 const LAYOUT = "id,x,y\n0,0,0\n1,10,0\n2,20,0\n";
@@ -148,6 +148,77 @@ describe("a user's file under the name of a result", () => {
     mkdirSync(at("out"));
     symlinkSync("../first/runs.csv", at("out/runs.csv"));
     refuses(`sweep ${SMALL} --out out --force`, IS_NOT_OURS);
+  });
+});
+
+describe("an edit to a file of a results folder", () => {
+  const annotated = (text) =>
+    text.includes("</svg>") ? text.replace("</svg>", "<text>my_note</text></svg>") : text.replace("\n", ",my_note\n");
+
+  test.each([
+    ["run", "nodes.csv"],
+    ["run", "rounds.csv"],
+    ["run", "report.html"],
+    ["run", "figures/map.svg"],
+    ["sweep", "summary.csv"],
+    ["sweep", "figures/packet-fates.svg"],
+  ])("stops a repeated %s until it is forced: %s", (command, name) => {
+    const { put, refuses, succeeds, text } = home();
+    const [line, path] = [`${command} ${SMALL} --out out`, `out/${name}`];
+    succeeds(line);
+    succeeds(line);
+    const written = text(path);
+    put(path, annotated(written));
+    refuses(line, new RegExp(`${name}, changed after it was written.*--force`));
+    succeeds(`${line} --force`);
+    expect(text(path)).toBe(written);
+  });
+
+  test.each([
+    ["run", "report.html"],
+    ["run", "figures/map.svg"],
+    ["sweep", "summary.csv"],
+  ])("stops the report of a %s until it is forced: %s", (command, name) => {
+    const { put, refuses, succeeds, text } = home();
+    const path = `out/${name}`;
+    succeeds(`${command} ${SMALL} --out out`);
+    const written = text(path);
+    put(path, annotated(written));
+    refuses("report out", new RegExp(`${name}, changed after it was written.*--force`));
+    succeeds("report out --force");
+    expect(text(path)).toBe(written);
+    succeeds(`${command} ${SMALL} --out out`);
+  });
+
+  test("does not stop a report that leaves it alone, but an annotated copy of a figure does", () => {
+    const { put, refuses, succeeds, text } = home();
+    succeeds(`run ${SMALL} --out out`);
+    put("out/nodes.csv", annotated(text("out/nodes.csv")));
+    succeeds("report out");
+    expect(text("out/nodes.csv")).toContain("my_note");
+    put("out/figures/copy.svg", annotated(text("out/figures/map.svg")));
+    refuses("report out", /figures\/copy.svg/);
+  });
+
+  test("is kept in a folder that came without a journal, once its report has been rebuilt", () => {
+    const { at, put, refuses, succeeds, text } = home();
+    succeeds(`sweep ${SMALL} --out first`);
+    cpSync(at("first"), at("copy"), { recursive: true, filter: (path) => !/journal|manifest/.test(path) });
+    succeeds("report copy");
+    put("copy/summary.csv", annotated(text("copy/summary.csv")));
+    refuses("report copy", /summary.csv, changed/);
+    succeeds(`sweep ${SMALL} --out copy --force`);
+    expect(readdirSync(at("copy/journal"))).toHaveLength(1);
+  });
+
+  test("is kept if it is made while a sweep runs", async () => {
+    const { at, put, text } = home();
+    const again = (onProgress) => sweep({ nodes: 3, area: 10, packets: 1 }, { out: at("out"), jobs: 1, onProgress });
+    await again();
+    for (const path of journalFiles(at("out"))) rmSync(path);
+    const edited = annotated(text("out/summary.csv"));
+    await expect(again(() => put("out/summary.csv", edited))).rejects.toThrow(/summary.csv, changed/);
+    expect(text("out/summary.csv")).toBe(edited);
   });
 });
 
