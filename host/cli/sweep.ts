@@ -6,7 +6,7 @@ import { subjectFor } from "../experiment/subject.js";
 import { runSweep, type SweepOptions } from "../experiment/sweep.js";
 import { InputError, withCommas } from "../kernel/errors.js";
 import { alignedLines } from "../report/format.js";
-import { summaryRows } from "../report/sweep/summary-table.js";
+import { starvationNote, summaryRows } from "../report/sweep/summary-table.js";
 import { loadNote, printWarning } from "./output.js";
 import { addScenarioFlags, labFrom, settingsFrom } from "./scenario-flags.js";
 
@@ -100,6 +100,8 @@ export function define(command: Command): void {
     );
     if (summary.points.length > MAX_PRINTED_POINTS)
       console.log(`and ${withCommas(summary.points.length - MAX_PRINTED_POINTS)} more`);
+    const starvation = starvationNote(summary);
+    if (starvation !== undefined) console.log(`\n${starvation}`);
     console.log(
       `\nMeans ± 95% intervals. Wrote ${join(out, "runs.csv")}, summary.csv and report.html${loadNote(settings)}`,
     );

@@ -6,7 +6,7 @@ import { figureRow, htmlPage, htmlTable, type Report, section } from "../page.js
 import type { Figure } from "../plot.js";
 import { settingCharts } from "./setting-charts.js";
 import { describePoint, type Summary } from "./summary.js";
-import { summaryRows } from "./summary-table.js";
+import { starvationNote, summaryRows } from "./summary-table.js";
 import { tradeoffCharts } from "./tradeoff-charts.js";
 
 const MAX_FATE_BARS = 80;
@@ -44,6 +44,7 @@ export function sweepReport(summary: Summary, failedRuns: number): Report {
     .map((setting) => ({ setting, ...settingCharts(summary, setting) }));
   const tradeoffs = tradeoffCharts(summary);
   const fates = fatesFigures(summary);
+  const starvation = starvationNote(summary);
   const firstOf = (count: number): string | false =>
     points.length > count && `The first ${count} of ${withCommas(points.length)} points; summary.csv has all.`;
 
@@ -51,6 +52,7 @@ export function sweepReport(summary: Summary, failedRuns: number): Report {
     markup`<p>${withCommas(runs)} runs at ${withCommas(points.length)} ${points.length === 1 ? "point" : "points"}. ${fixed.length > 0 && `Fixed: ${describePoint(points[0], fixed)}.`} experiment.yaml has every setting.</p>`,
     failedRuns > 0 &&
       markup`<p class="warning">${withCommas(failedRuns)} runs failed and are left out, which may bias these means; see failures.txt.</p>`,
+    starvation !== undefined && markup`<p class="warning">${starvation}</p>`,
     tradeoffs.length > 0 && section("Trade-offs", false, figureRow(tradeoffs)),
     charts.map(({ setting, figures, panelsLeftOut }) =>
       section(

@@ -142,3 +142,20 @@ test.each([
   expect(contents()).toEqual(before);
   await expect(report(dirname(out))).rejects.toThrow(/has no runs.csv/);
 });
+
+test("a sweep's table and page show starvation, and only where there is some", () => {
+  const shownBy = (deadlines) => {
+    const out = scratchPath();
+    const flags = ["--topology", lineFile(5), "--packets", 1, "--deadline", deadlines, "--jobs", 1];
+    const { stdout } = motesim("sweep", ...flags, "--out", out);
+    const starved = readCsv(join(out, "runs.csv")).map((row) => Number(row.starved_nodes));
+    return { starved, texts: [stdout, readFileSync(join(out, "report.html"), "utf8")] };
+  };
+  const [tight, loose] = [shownBy("20,400"), shownBy("400")];
+  expect([tight.starved[0] > 0, tight.starved[1], loose.starved]).toEqual([true, 0, [0]]);
+  for (const text of tight.texts) {
+    expect(text).toContain("starved_nodes");
+    expect(text).toContain(`Sources starve at 1 of 2 points; most at deadline 20, with ${tight.starved[0]} in a run`);
+  }
+  for (const text of loose.texts) expect(text).not.toMatch(/starve/);
+});
