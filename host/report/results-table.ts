@@ -16,6 +16,8 @@ const NOT_METRICS = [
   "worst_node",
   "starved_cause",
 ];
+/** Beyond those, the settings and the columns of nodes.csv whose numbers only name something. */
+const NAMING_COLUMNS = ["sink", "sinks", "channel", "node", "address", "parent"];
 /** So many of a lab's first metrics stand for all. */
 export const HEADLINE_COUNT = 4;
 const MISSING = /^(?:|nan?|n\/a|#n\/a|null|none|-)$/i;
@@ -74,6 +76,11 @@ export class ResultsTable {
   get inputColumns(): string[] {
     if (this.isOfLabs) return this.columns.slice(0, this.columns.indexOf("seed"));
     return this.columns.filter((name) => KEYS.has(name) && name !== "seed" && name !== "version");
+  }
+
+  /** False for ids, hashes and the like, whose mean says nothing even where they are numbers. */
+  isQuantity(column: string): boolean {
+    return !(NOT_METRICS.includes(column) || NAMING_COLUMNS.includes(column) || (this.isOfLabs && column === "leader"));
   }
 
   has(column: string): boolean {

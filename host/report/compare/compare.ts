@@ -206,11 +206,16 @@ export function compareTables(tables: readonly ResultsTable[], options: CompareO
   const metrics =
     options.metrics?.map(columnKey) ??
     (tables[0].isOfLabs ? tables[0].metricColumns.slice(0, HEADLINE_COUNT) : DEFAULT_METRICS).filter((metric) =>
-      tables.every((table) => table.has(metric)),
+      tables.every((table) => table.has(metric) && table.isQuantity(metric)),
     );
   if (metrics.length === 0)
     throw new InputError(
       "not every file has a yield or throughput_pps column: name one with --metric, or map it with --column yield=NAME",
+    );
+  const unfit = metrics.filter((metric) => tables.some((table) => table.has(metric) && !table.isQuantity(metric)));
+  if (unfit.length > 0)
+    throw new InputError(
+      `--metric takes quantities, and ${unfit.join(", ")} ${unfit.length === 1 ? "holds" : "hold"} ids or names, which have no mean`,
     );
   const group = (options.group ?? []).map(columnKey);
   if (by === "seed" || metrics.includes(by ?? "")) throw new InputError(`--by takes a setting, and ${by} is none`);

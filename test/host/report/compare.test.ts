@@ -227,3 +227,19 @@ test("labels stay text in CSV and Markdown", () => {
   expect(readCsv(csv)[0]).toMatchObject({ baseline: "'=1+1", candidate: "<script>|x", nodes: "30" });
   expect(readFileSync(markdown, "utf8")).toContain("| &lt;script>\\|x |");
 });
+
+test.each(["worst_node", "lifetime_node", "starved_cause", "trace_hash", "seed", "sink", "channel"])(
+  "%s is no quantity, even where it holds numbers",
+  async (column) => {
+    const file = fileWith(`scheduler,yield,${column}\nbst,0.1,1\nbst,0.2,2\nsat,0.3,3\nsat,0.4,4\n`);
+    await expect(compare([file], { ...BY_SCHEDULER, metrics: ["yield", column] })).rejects.toThrow(
+      `--metric takes quantities, and ${column} holds ids or names`,
+    );
+  },
+);
+
+test("a lab's leader is an id, and is left out of its default metrics", async () => {
+  const file = fileWith("lab,nodes,seed,leader,messages\nbully,5,1,3,10\nbully,5,2,3,12\n");
+  expect((await compare([file, file])).map(({ metric }) => metric)).toEqual(["messages"]);
+  await expect(compare([file, file], { metrics: ["leader"] })).rejects.toThrow(/leader holds ids/);
+});
