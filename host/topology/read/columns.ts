@@ -14,6 +14,7 @@ import {
   headerOf,
   namesPlaces,
 } from "./header.js";
+import { isNetworkxList, readNetworkxList } from "./networkx.js";
 import { readPositions } from "./positions.js";
 import type { Source } from "./source.js";
 import { readSurvey } from "./survey.js";
@@ -37,11 +38,13 @@ const BARE_COLUMNS: Record<BareFormat, readonly (readonly ColumnName[])[]> = {
 
 export const recognises = (): boolean => true;
 
+const isOfLinks = (format: string): boolean => format === "triples" || format === "edges";
+
 function holdsLinks(source: Source, header: Header): boolean {
   const { format } = source;
   const [hasLinks, hasPlaces] = [hasColumns(header, "from", "to"), namesPlaces(header)];
   if (format !== undefined) {
-    const wantsLinks = format === "triples" || format === "edges";
+    const wantsLinks = isOfLinks(format);
     if (wantsLinks ? hasLinks : hasPlaces) return wantsLinks;
     throw source.error(header.row.line, `these are not the columns of ${format}`);
   }
@@ -140,6 +143,8 @@ function checkCounts({ table }: Source, counts: Row, first: Row, nodeCount: numb
 }
 
 export async function read(source: Source): Promise<Layout> {
+  if ((source.format === undefined || isOfLinks(source.format)) && isNetworkxList(source))
+    return readNetworkxList(source);
   const named = findHeader(source.table);
   if (named !== undefined) return (holdsLinks(source, named) ? readSurvey : readPositions)(source, named);
   const start = bareStartOf(source);

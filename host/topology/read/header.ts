@@ -37,7 +37,8 @@ const COLUMNS = {
   ],
   failure: [/^(?:per|plr|packetloss|(?:packet)?(?:loss|error)(?:ratio|rate))$/, "share"],
   sent: [/^(?:(?:packets|frames|num)?sent|tx(?:count|packets))$/],
-  received: [/^(?:(?:packets|frames|num)?(?:received|recv|rcvd)|rx(?:count|packets))$/],
+  received: [/^(?:(?:packets|frames|num)?(?:received|recv|rcvd|delivered)|rx(?:count|packets))$/],
+  lost: [/^(?:packets|frames|num)?lost$/],
   noise: [/^noise(?:floor)?$/, "dBm"],
   time: [/^(?:datetime|(?:unix|epoch)?time(?:stamp)?(?:utc|unix)?|epoch|unix|ts|t)$/, "s"],
   date: [/^date$/],
@@ -47,6 +48,9 @@ const COLUMNS = {
 
 export type ColumnName = keyof typeof COLUMNS;
 const KINDS = Object.entries(COLUMNS) as [ColumnName, [RegExp, Unit?]][];
+
+/** What a count of frames is when it is in per cent. */
+const SHARE_OF_COUNT: Partial<Record<ColumnName, ColumnName>> = { received: "delivery", lost: "failure" };
 
 /** Names that are the ends of a link only side by side. */
 const LINK_ENDS =
@@ -73,7 +77,7 @@ export function columnNamed(written: string): { name: ColumnName; unit?: string 
   const bare = squeeze(cell.slice(0, bracketed?.index));
   const [plain] = KINDS.find(([, [pattern]]) => pattern.test(bare)) ?? [];
   const stated = bracketed?.[1].trim().replace(/^in /, "") ?? /^%|%$/.exec(cell)?.[0];
-  if (plain !== undefined) return { name: plain === "received" && stated === "%" ? "delivery" : plain, unit: stated };
+  if (plain !== undefined) return { name: (stated === "%" && SHARE_OF_COUNT[plain]) || plain, unit: stated };
   // The min of time_min is a unit, and that of rssi_min is not.
   const [, stem = "", suffix = ""] = /^(.+)[_\s/]([a-z]+)$/.exec(cell) ?? [];
   const fits = (unit: Unit): boolean => !Number.isNaN(convert(1, suffix, unit));

@@ -75,7 +75,7 @@ function addSilentNodes(source: Source, { ids }: Readings): void {
 
 export function read(source: Source): Layout {
   const header = findHeader(source.table);
-  const readings = header && new Readings(source, header, true);
+  const readings = header && new Readings(source, header, "trace");
   if (!header || !hasColumns(header, "time", "from", "to") || !(readings?.hasStrength || readings?.hasDelivery))
     throw source.error(header?.row.line, "a trace of links needs the columns datetime, src, dst, and mean_rssi or pdr");
   const times = new TimeColumn(source, header);
@@ -94,7 +94,7 @@ export function read(source: Source): Layout {
 
   const { channels } = readings;
   const { labels, links, noiseFloorDbm } = readings.toLayout();
-  const kept = mergeRepeats(source, links, labels.length, (link) => `${timesS[link]} ${channels[link]}`);
+  const kept = mergeRepeats(source, readings, (link) => `${timesS[link]} ${channels[link]}`);
   const updates = Array.from(kept, (link): Measurement => {
     const delivery = Number.isNaN(links.delivery[link]) ? 1 : links.delivery[link];
     const gainDb = Number.isNaN(links.gainDb[link]) && delivery === 0 ? Number.NEGATIVE_INFINITY : links.gainDb[link];

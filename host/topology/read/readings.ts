@@ -3,9 +3,10 @@
 import { quote, withCommas } from "../../kernel/errors.js";
 import { convert } from "../../kernel/units.js";
 import { EVERY_CHANNEL, FIRST_CHANNEL, isChannel, LAST_CHANNEL } from "../layout.js";
+import { FrameCounts } from "./frame-counts.js";
 import { forEachDataRow, type Header } from "./header.js";
 import { LinkRows } from "./link-rows.js";
-import { standsForNoValue } from "./node-ids.js";
+import { idKey, standsForNoValue } from "./node-ids.js";
 import { median } from "./repeats.js";
 import type { Source } from "./source.js";
 import type { Row } from "./table.js";
@@ -19,6 +20,8 @@ const isPerCent = (unit = ""): boolean => convert(1, unit, "%") === 1;
 export class Readings extends LinkRows {
   /** By link. */
   readonly channels: number[] = [];
+  /** By link, the frames that its delivery is a share of. NaN where the file does not say. */
+  readonly sentCounts: number[] = [];
   readonly hasStrength: boolean;
   readonly hasDelivery: boolean;
   readonly usedColumns: readonly Column[];
@@ -27,13 +30,15 @@ export class Readings extends LinkRows {
   private readonly share: Column;
   private readonly channel: Column;
   private readonly isPathLoss: boolean;
-  private readonly hasCounts: boolean;
+  private readonly counts: FrameCounts;
+  /** Those of links whose strength is written as 0. */
+  private readonly linesWithZero: number[] = [];
 
-  /** In a trace, a row may be about no single link. */
+  /** In a trace, a row may be about no single link. In a graph, each is a link, even with no measurement. */
   constructor(
     private readonly source: Source,
     private readonly header: Header,
-    private readonly isTrace: boolean,
+    private readonly kind: "survey" | "trace" | "graph",
   ) {
     super(source.table);
     const { from, to, noise, gain, rssi, power, loss, delivery, failure, sent, received } = header.columns;
@@ -46,9 +51,9 @@ export class Readings extends LinkRows {
       throw source.error(header.row.line, `the transmit power is in ${quote(header.units.power)}: give dBm`);
     this.share = delivery ?? failure ?? (lossIsShare ? loss : undefined);
     this.channel = header.columns.channel ?? header.columns.frequency;
-    this.hasCounts = sent !== undefined && received !== undefined;
+    this.counts = new FrameCounts(this.table, header);
     this.hasStrength = this.strength !== undefined;
-    this.hasDelivery = this.share !== undefined || this.hasCounts;
+    this.hasDelivery = this.share !== undefined || this.counts.columns.length > 0;
     this.usedColumns = [
       from,
       to,
@@ -57,26 +62,31 @@ export class Readings extends LinkRows {
       this.strength,
       this.power,
       this.share,
-      ...(this.hasDelivery ? [sent, received] : []),
+      ...this.counts.columns,
+      ...(this.share === undefined ? [] : [sent, received]),
     ];
   }
 
   /** `afterRow` hears whether the row became a link. */
   readRows(afterRow?: (row: Row, isLink: boolean) => void): void {
-    const { header, source, isTrace } = this;
+    const { header, source, kind } = this;
+    const isTrace = kind === "trace";
     const { from = 0, to = 1, noise } = header.columns;
     const floorsDbm = new Map<number, number[]>();
     let [skippedCount, firstSkippedLine] = [0, 0];
     forEachDataRow(this.table, header, (row) => {
-      const delivery = this.deliveryIn(row);
+      const { delivery, sent } = this.deliveryIn(row);
       const gainDb = this.gainDbIn(row, delivery);
       const isUnmeasured = Number.isNaN(gainDb) && Number.isNaN(delivery) && (this.hasStrength || this.hasDelivery);
-      const isSkipped = isUnmeasured || (isTrace && !(this.has(row, from) && this.has(row, to)));
+      const isSkipped = (isUnmeasured && kind !== "graph") || (isTrace && !(this.has(row, from) && this.has(row, to)));
       if (isSkipped && skippedCount++ === 0) firstSkippedLine = row.line;
       // A node whose every reading is missing is still one of the network.
       if (isSkipped && !isTrace) for (const end of [from, to]) this.ids.indexOf(row.cells[end], row.line);
       const isLink = !isSkipped && this.addLink(row, from, to, gainDb, delivery);
-      if (isLink) this.channels.push(this.channelIn(row));
+      if (isLink) {
+        this.channels.push(this.channelIn(row));
+        this.sentCounts.push(sent);
+      }
       if (!isSkipped && this.has(row, noise)) {
         const node = this.ids.indexOf(row.cells[to], row.line);
         if (!floorsDbm.has(node)) floorsDbm.set(node, []);
@@ -91,12 +101,29 @@ export class Readings extends LinkRows {
         header.row.line,
         "no loss is above 1, so these are no path losses in dB: for shares of frames lost, name the column packet_loss",
       );
+    this.warnOfZeros();
     if (skippedCount > 0 && count === 0)
       throw source.error(firstSkippedLine, "no row has both ends of a link and a strength or a delivery");
     if (skippedCount > 0)
       source.warn(
         `${withCommas(skippedCount)} of its rows measure no single link, and are left out; the first is on line ${firstSkippedLine}`,
       );
+  }
+
+  private get isRssi(): boolean {
+    return this.strength === this.header.columns.rssi;
+  }
+
+  private warnOfZeros(): void {
+    const { linesWithZero: lines, source } = this;
+    if (lines.length === 0) return;
+    const rows = `${withCommas(lines.length)} of its rows, the first on line ${lines[0]},`;
+    const ifLost = this.hasDelivery ? "" : "; if those frames were lost, add a column received, with 0 or 1";
+    source.warn(
+      this.isRssi
+        ? `${rows} have an RSSI of 0, which is taken for no reading${ifLost}`
+        : `${rows} give a link of 0 dB, which is stronger than any real one: remove them if 0 stands for no reading`,
+    );
   }
 
   /** Without a header nothing may be missing, since it could as well be another column. */
@@ -106,25 +133,30 @@ export class Readings extends LinkRows {
 
   private gainDbIn(row: Row, delivery: number): number {
     const { table, strength, power } = this;
-    if (!this.has(row, strength)) return Number.NaN;
+    // Whatever a logger writes for the strength of a frame that never came, it measured none.
+    if (!this.has(row, strength) || (this.counts.areSingleFrames && delivery === 0)) return Number.NaN;
     const db = table.level(row, strength, this.isPathLoss ? "the loss" : "the gain");
-    // Loggers write 0 for the strength of frames that never came.
-    if (db === 0 && delivery === 0) return Number.NaN;
+    if (db === 0) {
+      const { from = 0, to = 1 } = this.header.columns;
+      const isLoop = idKey(row.cells[from] ?? "") === idKey(row.cells[to] ?? "");
+      if (delivery !== 0 && !isLoop) this.linesWithZero.push(row.line);
+      // No receiver hears 0 dBm, but a gain of 0 dB may be meant as an ideal link.
+      if (delivery === 0 || (this.isRssi && !isLoop)) return Number.NaN;
+    }
     if (this.isPathLoss) return -Math.abs(db);
     return power === undefined ? db : db - table.numberWithin(row, power, "the transmit power in dBm", -40, 20);
   }
 
-  private deliveryIn(row: Row): number {
+  private deliveryIn(row: Row): { delivery: number; sent: number } {
     const { table, share } = this;
     const { columns, units } = this.header;
     if (this.has(row, share)) {
       const name = share === columns.delivery ? "delivery" : share === columns.failure ? "failure" : "loss";
       const value = table.share(row, share, `the ${name} ratio`, isPerCent(units[name]));
-      return name === "delivery" ? value : 1 - value;
+      return { delivery: name === "delivery" ? value : 1 - value, sent: this.counts.sentIn(row) };
     }
-    if (!this.hasCounts || !this.has(row, columns.sent) || !this.has(row, columns.received)) return Number.NaN;
-    const sent = table.numberWithin(row, columns.sent, "the number sent", 0, Number.MAX_SAFE_INTEGER);
-    return table.numberWithin(row, columns.received, "the number received", 0, sent) / sent;
+    const { sent = Number.NaN, received = Number.NaN } = this.counts.framesIn(row) ?? {};
+    return { delivery: received / sent, sent };
   }
 
   private channelIn(row: Row): number {

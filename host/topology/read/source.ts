@@ -41,6 +41,13 @@ export class Source {
     return new Source(bytes, path, this.openBeside, format, this.warnings);
   }
 
+  /** This file, as a reader has rewritten it into rows with tabs between their cells. */
+  tabulated(rows: string): Source {
+    const source = new Source(new TextEncoder().encode(rows), this.fileName, this.openBeside, "edges", this.warnings);
+    source.asTable = new Table(rows, this.fileName, LIMITS.lineCharacters, "\t");
+    return source;
+  }
+
   /** Tells the user how the file was read. */
   warn(message: string): void {
     this.warnings.push(`${this.fileName}: ${message}`);

@@ -11,13 +11,27 @@ import { mergeRepeats } from "./repeats.js";
 import { listed, type Source } from "./source.js";
 import { numericCount } from "./table.js";
 
-function isAnyListedBothWays({ from, to, count }: LinkList): boolean {
+/** Of the pairs of nodes that have a link. */
+function countDirections({ from, to, count }: LinkList): { oneWay: number; bothWays: number } {
   const seen = new Set<number>();
+  let bothWays = 0;
   for (let link = 0; link < count; link++) {
-    if (seen.has((to[link] << 16) | from[link])) return true;
-    seen.add((from[link] << 16) | to[link]);
+    const key = (from[link] << 16) | to[link];
+    if (!seen.has(key) && seen.has((to[link] << 16) | from[link])) bothWays++;
+    seen.add(key);
   }
-  return false;
+  return { oneWay: seen.size - 2 * bothWays, bothWays };
+}
+
+/** An edge list does not say whether its rows have a direction, so the user hears which was chosen. */
+function holdsBothWays(source: Source, links: LinkList): boolean {
+  const { oneWay, bothWays } = countDirections(links);
+  if (bothWays === 0) source.warn("no link is listed in both directions, so each is taken to hold both ways");
+  else if (oneWay > 0)
+    source.warn(
+      `it lists ${withCommas(bothWays)} of its links in both directions, so each row is one direction, and ${withCommas(oneWay)} of them lack the way back; for links that all hold both ways, list each once or each twice`,
+    );
+  return bothWays === 0;
 }
 
 /** A column of numbers that we do not know may be the one that tells good links from bad. */
@@ -57,21 +71,20 @@ function warnOfGaps(
     if (length > 0) source.warn(`${withCommas(length)} of its links have no ${what}`);
   };
   if (hasStrength)
-    warnOf((link) => Number.isNaN(gainDb[link]) && delivery[link] > 0, `strength, and get ${UNKNOWN_GAIN_DB} dB`);
+    warnOf((link) => Number.isNaN(gainDb[link]) && delivery[link] !== 0, `strength, and get ${UNKNOWN_GAIN_DB} dB`);
   if (hasDelivery) warnOf((link) => Number.isNaN(delivery[link]), "delivery, so their strength alone decides");
 }
 
-export function readSurvey(source: Source, header: Header): Layout {
-  const readings = new Readings(source, header, false);
+export function readSurvey(source: Source, header: Header, kind: "survey" | "graph" = "survey"): Layout {
+  const readings = new Readings(source, header, kind);
   checkIsPlainEdgeList(source, header, readings);
   readings.readRows();
   warnOfUnusedColumns(source, header, readings.usedColumns);
   const { channels, hasStrength, hasDelivery } = readings;
   const { labels, links, noiseFloorDbm } = readings.toLayout();
-  const kept = mergeRepeats(source, links, labels.length, (link) => channels[link]);
+  const kept = mergeRepeats(source, readings, (link) => channels[link]);
   warnOfGaps(source, readings, kept);
-  const isUndirected = !hasStrength && !isAnyListedBothWays(links);
-  if (isUndirected) source.warn("no link is listed in both directions, so each is taken to hold both ways");
+  const isUndirected = (kind === "graph" || !hasStrength) && holdsBothWays(source, links);
   if (hasDelivery && noiseFloorDbm.every(Number.isNaN)) warnOfDoubleLoss(source, links, kept);
 
   function* eachLink(): Generator<ChannelLink> {

@@ -15,8 +15,6 @@ const SPACES = " ";
 // Where two split a file equally well, the earlier one wins.
 const SEPARATORS = [";", "\t", "|", ",", SPACES];
 const SAMPLE_LINES = 200;
-// NetworkX ends each line of an edge list with the edge's data.
-const EDGE_DATA = /\{(?:'(?:weight|pdr|prr|rssi|gain)': ([^,{}]+))?\}$/;
 // Enough of a line to tell its separator by.
 const SCORED_CHARACTERS = 4096;
 
@@ -34,7 +32,7 @@ function split(content: string, separator: string): string[] {
 function cellsOf(content: string, separator: string): string[] {
   const note = content.includes("#") && !content.includes('"') ? content.search(/\s#(?:\s|$)|(?<=\d)\s#[^,;|]*$/) : -1;
   const bare = note < 0 ? content : content.slice(0, note);
-  const cells = split(bare.endsWith("}") ? bare.replace(EDGE_DATA, "$1") : bare, separator);
+  const cells = split(bare, separator);
   for (let index = 0; index < cells.length; index++) cells[index] = cells[index].trim();
   while (cells.at(-1) === "") cells.pop();
   return cells;
@@ -59,6 +57,7 @@ export class Table {
     private readonly text: string,
     readonly fileName: string,
     private readonly longestLine: number = LIMITS.lineCharacters,
+    knownSeparator?: string,
   ) {
     const lines: [string, number][] = [];
     const comments: [string, number][] = [];
@@ -72,7 +71,7 @@ export class Table {
       else if (/[^\s,;|"]/.test(trimmed)) lines.push([content, line]);
       return lines.length < SAMPLE_LINES;
     });
-    this.separator = separatorOf(lines.map(([content]) => content));
+    this.separator = knownSeparator ?? separatorOf(lines.map(([content]) => content));
     // A table that was pasted away from a sheet's first column.
     const margins = lines.map(([content, line]) => this.rowOf(content, line).cells.findIndex((cell) => cell !== ""));
     this.marginCells = Math.max(0, Math.min(...margins.filter((margin) => margin >= 0), SAMPLE_LINES) % SAMPLE_LINES);

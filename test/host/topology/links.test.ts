@@ -77,6 +77,38 @@ describe("surveys", () => {
     expect((await read(text)).warnings ?? "").not.toMatch(/left out/);
   });
 
+  test.each([
+    "src,dst,sent,received\n0,1,10,10\n0,1,10,10\n0,1,0,0\n0,1,980,230",
+    "src,dst,sent,lost\n0,1,10,0\n0,1,10,0\n0,1,980,750",
+    "src,dst,received,lost\n0,1,10,0\n0,1,10,0\n0,1,230,750",
+    "src,dst,pdr,tx_count\n0,1,1,10\n0,1,1,10\n0,1,0,60",
+    "time,src,dst,sent,received\n0,0,1,10,10\n0,0,1,10,10\n0,0,1,980,230",
+  ])("the counts of %j are pooled", async (text) => expect((await linksIn(text))["0>1"][1]).toBe(0.25));
+
+  test.each([
+    ["received", "1", "0", ""],
+    ["received", "1", "0", "-128"],
+    ["Delivered", "TRUE", "FALSE", "0"],
+    ["lost", "no", "yes", "n/a"],
+  ])(
+    "a column %s of %s and %s tells single frames, with an RSSI of %j for the lost",
+    async (name, came, lost, rssi) => {
+      const text = `src,dst,rssi,${name}\n0,1,-70,${came}\n0,1,${rssi},${lost}\n0,1,${rssi},${lost}\n0,1,-72,${came}`;
+      expect(await linksIn(text)).toEqual({ "0>1": [-71, 0.5] });
+      expect((await read(text)).warnings).not.toMatch(/left out/);
+    },
+  );
+
+  test("an RSSI of 0 is no reading, and a gain of 0 is kept, each with a warning", async () => {
+    const rows = "0,1,-70\n0,1,0\n0,1,0\n1,1,0\n1,0,0\n";
+    expect(await linksIn(`src,dst,rssi\n${rows}`)).toEqual({ "0>1": [-70, 1] });
+    expect((await read(`src,dst,rssi\n${rows}`)).warnings).toMatch(
+      /3 of its rows, the first on line 3, have an RSSI of 0/,
+    );
+    expect(await linksIn(`src,dst,gain_db\n${rows}`)).toEqual({ "0>1": [0, 1], "1>0": [0, 1] });
+    expect((await read(`src,dst,gain_db\n${rows}`)).warnings).toMatch(/3 of its rows.* give a link of 0 dB/);
+  });
+
   test("the warning of a double loss names a noise under which a weak link delivers what was measured", async () => {
     const text = "src,dst,rssi,pdr\n1,2,-103,0.8\n2,1,-103,0.8\n";
     const [, noise] = /--noise (-\d+)/.exec((await read(text)).warnings);
@@ -117,6 +149,29 @@ describe("edge lists", () => {
     "hub node1 100%\nnode1 node2 100%\n",
   ])("%j is a chain of three names", async (text) => {
     expect(Object.keys(await linksIn(text))).toEqual(["hub>node1", "node1>hub", "node1>node2", "node2>node1"]);
+  });
+
+  test.each([
+    ["{}", "{}", [-60, 1], /both ways$/],
+    ["{'weight': 0.9}", "{}", [-60, 0.9], /weights are read as each link's delivery/],
+    ["{'weight': np.float64(0.9)}", "{'weight': 1}", [-60, 0.9], /weights are read/],
+    ["{'weight': 3}", "{}", [-60, 1], /attributes are left out: "weight"/],
+    ["{'weight': -70}", "{'weight': -75}", [-70, 1], /weights are read as each link's gain/],
+    ["{'note': 'a, b', 'pdr': 0.5, 'rssi': -70}", "{}", [-70, 0.5], /left out: "note".*have no strength/s],
+  ])("NetworkX's edges with %s and %s", async (first, second, link, warning) => {
+    const text = `# by write_edgelist\n10 20 ${first}\n20 35 ${second}\n`;
+    for (const settings of [{}, { format: "edges" }]) {
+      const links = await linksIn(text, settings);
+      expect(Object.keys(links)).toEqual(["10>20", "20>10", "20>35", "35>20"]);
+      expect([links["10>20"], links["20>10"]]).toEqual([link, link]);
+    }
+    expect((await read(text)).warnings).toMatch(warning);
+  });
+
+  test("NetworkX's ids may be tuples, and a fault is named by its line", async () => {
+    expect((await read("(0, 0) (0, 1) {}\n(0, 0) (1, 0) {}\n")).labels).toEqual(["(0, 0)", "(0, 1)", "(1, 0)"]);
+    await expect(read("0 1 {}\n\n1 2 {'pdr': 7}\n")).rejects.toThrow(/:3: the delivery ratio is 7/);
+    await expect(read("0 1 {}\nbird box 2 {}\n")).rejects.toThrow(/:2: an edge is two ids/);
   });
 
   test("any tree is read as its edges or asked about, and never taken for positions", () =>
