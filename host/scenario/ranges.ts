@@ -22,6 +22,12 @@ export function valuesOfRange(range: string, key: KeySchema, refuse: (complaint:
   const fail = (reason: string): Error => refuse(`is ${quote(range)}; ${reason}`);
   const parts = range.split(":");
   if (parts.length === 2 && typesOf(key).includes("integer")) parts.push("1");
+  if (parts.length === 2) {
+    const clock = key.unit === "s" ? ". A clock time is not read: give a time its unit, such as 90s" : "";
+    throw fail(
+      `a range is from:to:step, and only a setting that takes nothing but whole numbers may leave out the step${clock}`,
+    );
+  }
   if (parts.length !== 3) throw fail("a range is from:to:step, such as 10:100:10");
   // Levels in dBm differ by dB.
   if (key.unit === "dBm") parts[2] = parts[2].replace(/db\s*$/i, "dBm");

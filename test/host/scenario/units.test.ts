@@ -134,7 +134,12 @@ test.each([
   ["nodes", "10:10:100", /from:to:step, and steps of 100 do not lead from 10 to 10/],
   ["nodes", "10:100:0", /steps of 0 do not lead/],
   ["nodes", "100:10:10", /do not lead from 100 to 10/],
-  ["interval", "1:30", /a range is from:to:step/],
+  [
+    "interval",
+    "1:30",
+    /a range is from:to:step, and only a setting .* whole numbers may leave out the step.*clock time.*90s/,
+  ],
+  ["area", "10:30", /may leave out the step$/],
   ["interval", "01:30:10", /in seconds. It may have a unit/],
   ["interval", "1:10min:1min", /give each part of the range its unit/],
   ["interval", "1m:5m:1m", /in seconds/],
