@@ -154,6 +154,8 @@ test("when nothing arrives, the cut-off nodes are named", () => {
     "run",
     "--topology",
     fileWith("id,x,y\ngate,0,0\nshed,900,0\nwell,905,0\n"),
+    "--sink",
+    "gate",
     "--json",
   );
   expect(status).toBe(0);

@@ -8,6 +8,7 @@ import { NETWORK_WRITERS } from "../report/network-files.js";
 import { factsOf, networkSummary } from "../report/network-summary.js";
 import { KEYS } from "../scenario/keys.js";
 import { createNetwork, type Network } from "../scenario/network.js";
+import { aboutOneWayLinks } from "../scenario/one-way-links.js";
 import { resolveScenario } from "../scenario/scenario.js";
 import { SHAPES } from "../topology/generate.js";
 import { type OutputFlags, printWarning, writeOutput } from "./output.js";
@@ -88,6 +89,7 @@ export function define(command: Command): void {
     .option("--json", "Print the figures as JSON")
     .action(async (file: string | undefined, flags: Flags) => {
       const network = await networkFrom(file, flags);
+      for (const warning of aboutOneWayLinks(network, network.cutOffSources())) printWarning(warning);
       console.log(flags.json ? JSON.stringify(factsOf(network)) : networkSummary(network));
     });
   subcommand(command, "draw", "Draw the nodes, links and routes as SVG", true)

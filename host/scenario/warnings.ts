@@ -1,7 +1,9 @@
 import { Table } from "../../firmware/abi/interface.js";
-import { withCommas } from "../kernel/errors.js";
+import { quote, withCommas } from "../kernel/errors.js";
 import { NS_PER_SECOND } from "../kernel/kernel.js";
+import { looksNumeric } from "../kernel/numbers.js";
 import { KEYS } from "./keys.js";
+import { aboutOneWayLinks } from "./one-way-links.js";
 import { valueAt } from "./settings.js";
 import { connectedSourcesOf, cutOffNodesOf } from "./sources.js";
 import { isSteady } from "./traits.js";
@@ -27,8 +29,27 @@ function aboutNodes({ network }: World, nodes: readonly number[], lack: string):
   return nodes.length === 0 ? [] : [`${subject} ${lack}: ${network.directory.name(nodes)}`];
 }
 
+/** Then nothing is sent to a sink, and nothing is acked. */
+function onlyBroadcasts({ scenario }: World): boolean {
+  return scenario.app === "beacon";
+}
+
 function aboutCutOff(world: World): string[] {
-  return aboutNodes(world, cutOffNodesOf(world), world.workload.cutOff?.lack ?? "");
+  const nodes = cutOffNodesOf(world);
+  return [
+    ...aboutNodes(world, nodes, world.workload.cutOff?.lack ?? ""),
+    ...(onlyBroadcasts(world) ? [] : aboutOneWayLinks(world.network, nodes)),
+  ];
+}
+
+/** The lowest of some numbers is a natural sink. The first of some names is not. */
+function aboutDefaultSink(world: World): string[] {
+  const { scenario, network } = world;
+  const isNamed = (scenario.sinks ?? scenario.sink) !== undefined;
+  if (isNamed || onlyBroadcasts(world) || network.labels.every(looksNumeric)) return [];
+  return [
+    `no sink is named, so it is ${quote(network.labels[network.sinks[0]])}, whose id sorts first: choose one with --sink`,
+  ];
 }
 
 const CROWDED_TABLES: Partial<Record<Table, (size: number) => string>> = {
@@ -99,7 +120,7 @@ export function warningsAfter(world: World): string[] {
 /** What a user should know before a run. */
 export function warningsOf(world: World): string[] {
   const { scenario, network, workload, meter } = world;
-  const warnings = [...(network.layout.warnings ?? [])];
+  const warnings = [...(network.layout.warnings ?? []), ...aboutDefaultSink(world)];
   const warnOf = (nodes: readonly number[], lack: string): number => warnings.push(...aboutNodes(world, nodes, lack));
   const nodesWhere = (test: (node: number) => boolean): number[] => [...network.labels.keys()].filter(test);
   if (workload.hasJoined === undefined) warnings.push(...aboutCutOff(world));

@@ -77,7 +77,10 @@ test("nodes with no path are named in a warning and counted", async () => {
   ]);
   const warnings = [];
   const row = await run({ topology, packets: 5 }, { onWarning: (warning) => warnings.push(warning) });
-  expect(warnings).toEqual(["4 nodes have no path to the sink: 12, 13, 14, 15"]);
+  expect(warnings).toEqual([
+    "4 nodes have no path to the sink: 12, 13, 14, 15",
+    expect.stringMatching(/^1 node is cut off by links with no way back.*"13" reaches "10"/),
+  ]);
   expect(row).toMatchObject({
     generated: 25,
     delivered: 5,
