@@ -4,7 +4,7 @@ import { TraceEvent } from "../../abi/interface";
 import { Setting } from "../../abi/settings";
 import * as hal from "../../hal";
 import { arenaMark, releaseTo } from "../../os/arena";
-import { deadlineSlots, goesToSink, planCount } from "../../routing/rounds";
+import { deadlineSlots, goesToSink, IS_STEADY, planCount } from "../../routing/rounds";
 import { Lists } from "../../schedule/lists";
 import { LoadTable } from "../../schedule/load-table";
 import { planTasks } from "../../schedule/planners";
@@ -68,6 +68,8 @@ export function listTasks(survey: Survey): Lists {
 
   const lists = Lists.empty(survey.nodeCount);
   for (let task = 0; task < problem.taskCount; task++) {
+    // Readings that are in no list go at once. With slot 1 they would wait a whole cycle at every hop.
+    if (IS_STEADY && slots[problem.lastStop(task) * plans] === 0) continue;
     for (let stop = problem.sourceStop[task]; stop <= problem.lastStop(task); stop++) {
       const node = problem.node[stop];
       const next = min(stop + 1, problem.lastStop(task));
