@@ -3,6 +3,6 @@ nodes: 100
 traffic: periodic
 mac: lpl
 phase_lock: true
-wake: [0.35, 0.5, 0.7, 1]
+wake: [0.5, 0.7, 1, 1.4, 2]
 duration: 3000
 seed: [101, 102, 103, 104, 105, 106, 107, 108, 109, 110]

@@ -19,6 +19,8 @@ const STROBES_TO_LISTEN_FOR = 2;
 const INVITATION_BYTES = 2;
 // Beyond this share of the air, invitations destroy each other and the frames that they invite.
 const MOST_INVITATION_SHARE = 0.07;
+// Around the mote with the most neighbours, they may take so many times that.
+const HUB_TOLERANCE = 3;
 // The shares of the air that strobed beacons get by default, and beyond which no packet is sure to get through.
 const [USUAL_BEACON_SHARE, MOST_BEACON_SHARE] = [0.15, 0.5];
 const SHORTEST_BEACON_BYTES = 3;
@@ -70,10 +72,12 @@ function mostSourcesServed(
   return most;
 }
 
-function uncrowdedWakeS({ radio }: Scenario, { sources, quality }: Network): number {
-  const links = sources.reduce((sum, node) => sum + quality.usableNextHops(node).length, 0);
+function uncrowdedWakeS({ radio }: Scenario, { labels, sources, quality }: Network): number {
+  const degrees = labels.map((_, node) => quality.usableNextHops(node).length);
+  const mean = sources.reduce((sum, node) => sum + degrees[node], 0) / Math.max(1, sources.length);
+  const crowd = Math.max(mean, degrees.reduce((a, b) => Math.max(a, b)) / HUB_TOLERANCE);
   const invitationS = PROFILES[radio].broadcastAirtimeNs(INVITATION_BYTES) / NS_PER_SECOND;
-  return ((links / Math.max(1, sources.length)) * invitationS) / MOST_INVITATION_SHARE;
+  return (crowd * invitationS) / MOST_INVITATION_SHARE;
 }
 
 /** The most motes around any one that wake their neighbours for a beacon. Under a flooding sync, leaves do not. */
