@@ -1,7 +1,7 @@
 // Set-up over the air; docs/air.md explains it. A mote beats about once a second in a session, and once a period
 // otherwise. Its part of a beacon is:
 //
-//   sequence (1) | cost (2) | parent (2) | hops (1) | epoch (2) | wants a session (1) | the session's state
+//   sequence (1) | cost (2) | parent (2) | hops (1) | epoch (2) | its pace << 1 | wants a session (1) | the session's state
 
 import { AirLimit, Setting } from "../abi/settings";
 import { BROADCAST } from "../frame/data-frame";
@@ -9,7 +9,7 @@ import * as hal from "../hal";
 import { spareBytes } from "../os/arena";
 import { readU16, writeU16 } from "../os/bytes";
 import { doNothing } from "../os/callback";
-import { LocalTicks, NEVER, now } from "../os/clock";
+import { NEVER, now } from "../os/clock";
 import { randomBelow } from "../os/random";
 import { createTimer, startTimer } from "../os/timer";
 import { IS_STEADY, isSink, ownAddress } from "../routing/rounds";
@@ -20,7 +20,9 @@ import { IS_MUTUAL } from "../sync/selected";
 import * as list from "./air/list";
 import * as member from "./air/member";
 import * as neighbours from "./air/neighbours";
+import * as pace from "./air/pace";
 import * as post from "./air/post";
+import * as rest from "./air/rest";
 import * as session from "./air/session";
 import * as tree from "./air/tree";
 import * as watch from "./air/watch";
@@ -36,21 +38,17 @@ export const HEADER_BYTES: i32 = STATE_OFFSET + session.STATE_BYTES;
 export const HAS_TREE: bool = true;
 
 // Beacons that a mote counts before it trusts its estimates, at first and in a later session.
-const BEATS_TO_ESTIMATE: i32 = 24;
+export const BEATS_TO_ESTIMATE: i32 = 24;
 const BEATS_TO_REFRESH: i32 = 5;
 const CHECKS_OF_A_PARENT: u32 = 8;
-const BEACONS_PER_SECOND: i64 = 40;
 const BEATS_PER_EPOCH: i32 = 4;
 const STALE_BEATS_IN_SESSION: i32 = 16;
-// A parent that is heard gets time to mend its own route.
+// Epochs come ever less evenly down a long path, so each hop adds a beat. A parent that is heard gets time to mend its own route.
 const STALE_PERIODS: i32 = IS_STEADY ? 32 : 8;
 const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
 // A false alarm keeps every mote awake for a session, which is hours of a steady network's energy.
 const SILENT_PERIODS_TO_SEARCH: i32 = IS_STEADY ? 8 : 4;
-// A mote that finds no way to a sink for this long listens for only 2 periods in 16.
-const PERIODS_BEFORE_RESTING: i64 = 8;
-const SECONDS_BEFORE_RESTING: i64 = 600;
 
 const period: u32 = hal.config(Setting.PeriodSlots);
 const periodTicks: i64 = i64(period) * i64(hal.config(Setting.SlotTicks));
@@ -65,12 +63,9 @@ let currentMode: Mode = Mode.Searching;
 let isOpen: bool = false;
 export let sessionBeats: i32 = 0;
 let beatsToWait: i32 = BEATS_TO_ESTIMATE;
-let beaconsHeard: i64 = 0;
-let lastBeatAt: LocalTicks = 0;
 let sequence: u32 = 0;
 let isBeaconDue: bool = false;
 let isCheckDue: bool = false;
-let routeFreshAt: LocalTicks = 0;
 /** This mote or one below it needs a new plan. */
 export let wantsSession: bool = false;
 
@@ -119,16 +114,8 @@ export function requestBeacons(_slot: u32): void {}
 
 function isStale(): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
-  if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION;
-  return tree.staleBeats >= STALE_PERIODS || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
-}
-
-function isResting(): bool {
-  const lostTicks = now() - routeFreshAt;
-  return (
-    lostTicks > max(PERIODS_BEFORE_RESTING * periodTicks, SECONDS_BEFORE_RESTING * session.tickHz) &&
-    ((lostTicks / periodTicks) & 15) >= 2
-  );
+  if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
+  return tree.staleBeats >= STALE_PERIODS + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
 }
 
 /** After any change of the session's state, the route or the clock. */
@@ -139,12 +126,13 @@ export function update(): void {
     else closeSession();
   }
   const isLost = isStale() || !networkClock.isSynchronised() || !session.isKnown();
-  if (!isLost) routeFreshAt = now();
-  currentMode =
-    isLost && isResting() ? Mode.DutyCycle : isOpen ? Mode.Session : isLost ? Mode.Searching : Mode.DutyCycle;
+  if (!isLost) rest.putOff();
+  const restChangesAt = rest.update();
+  currentMode = rest.isResting ? Mode.DutyCycle : isOpen ? Mode.Session : isLost ? Mode.Searching : Mode.DutyCycle;
   const awaitsEdge =
     networkClock.isSynchronised() && session.stage() !== session.Stage.Planned && !session.isPastEdge();
-  startTimer(edgeTimer, awaitsEdge ? networkClock.toLocal(i64(session.edgeS) * session.tickHz) : NEVER, onEdge);
+  const edgeAt = awaitsEdge ? networkClock.toLocal(i64(session.edgeS) * session.tickHz) : NEVER;
+  startTimer(edgeTimer, min(edgeAt, restChangesAt), onEdge);
 }
 
 function onEdge(): void {
@@ -157,7 +145,7 @@ function openSession(): void {
   wantsSession = false;
   watch.clear();
   member.beginSession();
-  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH : 0);
+  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH + tree.hops : 0);
   beatWithin(session.tickHz >> 1);
 }
 
@@ -165,7 +153,7 @@ function closeSession(): void {
   beatsToWait = BEATS_TO_REFRESH;
   // An epoch now takes up to a period for each hop.
   tree.setStaleBeats(-i32(tree.hops));
-  syncInterval.relax(tree.hops);
+  syncInterval.relax();
   startTimer(beatTimer, now() + periodTicks, onBeat);
 }
 
@@ -176,7 +164,7 @@ export function spreadNews(): void {
 }
 
 function beatWithin(ticks: i64): void {
-  startTimer(beatTimer, now() + i64(randomBelow(u32(ticks))), onBeat);
+  startTimer(beatTimer, now() + i64(randomBelow(u32(ticks) << pace.doublings)), onBeat);
 }
 
 export function hasEstimates(): bool {
@@ -185,11 +173,7 @@ export function hasEstimates(): bool {
 
 function onBeat(): void {
   const isInSession = currentMode === Mode.Session;
-  // Among many neighbours a mote slows down, so that beacons take a small part of the air.
-  const heardPerSecond = (beaconsHeard * session.tickHz) / max(now() - lastBeatAt, session.tickHz >> 1);
-  const beatTicks = (3 * session.tickHz * max(heardPerSecond, BEACONS_PER_SECOND)) / (4 * BEACONS_PER_SECOND);
-  beaconsHeard = 0;
-  lastBeatAt = now();
+  const beatTicks = pace.beat();
   startTimer(
     beatTimer,
     now() + (isInSession ? (beatTicks >> 1) + i64(randomBelow(u32(beatTicks))) : periodTicks),
@@ -208,7 +192,7 @@ function beatInSession(): void {
   if (++sessionBeats === beatsToWait)
     for (let at: usize = 0; at < usize(AirLimit.PeriodSlots / 8); at++) store<u8>(childSlots + at, 0);
   isBeaconDue = true;
-  if (session.startS === 0) syncInterval.hurry();
+  syncInterval.hurry();
   if (isSink && sessionBeats % BEATS_PER_EPOCH === 0) tree.advanceEpoch();
   // The plan is made for the tree as it was reported.
   if (isStale() || session.stage() === session.Stage.Called) tree.chooseParent(isStale(), member.isConfirmed());
@@ -268,7 +252,7 @@ export function writeHeader(header: usize, isBroadcast: bool): void {
   writeU16(header + 3, tree.parent);
   store<u8>(header, tree.hops, 5);
   writeU16(header + 6, tree.epoch);
-  store<u8>(header, u32(wantsSession), 8);
+  store<u8>(header, (pace.doublings << 1) | u32(wantsSession), 8);
   session.write(header + usize(STATE_OFFSET));
 }
 
@@ -286,15 +270,16 @@ export function hearHeader(header: usize, from: u32, wakeSlot: u32, isBroadcast:
   if (readU16(header + 3) === ownAddress) {
     const bit = wakeSlot % period;
     store<u8>(childSlots + usize(bit >> 3), u32(load<u8>(childSlots + usize(bit >> 3))) | (1 << (bit & 7)));
-    if (load<u8>(header, 8) !== 0 && readU16(state) >> 2 === session.number()) askForSession();
+    if ((load<u8>(header, 8) & 1) !== 0 && readU16(state) >> 2 === session.number()) askForSession();
   }
   if (isBroadcast) hearNeighbour(header, from, wakeSlot);
   update();
 }
 
 function hearNeighbour(header: usize, from: u32, wakeSlot: u32): void {
-  if (isOpen) beaconsHeard++;
+  pace.hear(load<u8>(header, 8) >> 1);
   watch.noteExchange(from, wakeSlot, true);
+  if (readU16(header + 1) !== neighbours.NO_COST && tree.leadOf(readU16(header + 6)) > 0) rest.putOff();
   const index = neighbours.hear(
     from,
     load<u8>(header),

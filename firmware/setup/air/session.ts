@@ -10,6 +10,8 @@ import { readU16, readU32, writeU16, writeU32 } from "../../os/bytes";
 import * as networkClock from "../../sync/network-clock";
 
 export const STATE_BYTES: i32 = 12;
+/** A mote waits up to so many spreads between two requests. */
+export const MOST_SPREADS: i32 = 8;
 
 export enum Stage {
   /** From `edgeS` on, motes report. */
@@ -25,7 +27,7 @@ export const tickHz: i64 = hal.config(Setting.TickHz);
 let order: u32 = 0;
 export let edgeS: u32 = 0;
 /** 0 until it is announced. */
-export let startS: u32 = 0;
+export let startS: u32 = hal.config(Setting.StartS);
 let spreadQuarters: u32 = 0;
 
 export function isKnown(): bool {
