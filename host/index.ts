@@ -72,10 +72,7 @@ export async function sweep(settings: LabSettings, options: SweepOptions<never> 
     rows.push(row);
     options.onRow?.(row as never);
   };
-  const subject = await subjectFor(
-    settings.lab === undefined ? undefined : { value: settings.lab },
-    options.queue === undefined,
-  );
+  const subject = await subjectFor(settings.lab === undefined ? undefined : { value: settings.lab });
   const flat = flatten(settings, undefined, experimentKeysOf(subject));
   await asOneCommand(() => runSweep(flat, { onWarning: warnOnConsole, ...options, onRow }));
   return rows;

@@ -1,7 +1,8 @@
 // The public names of "motesim/labs": running labs, writing them, and the protocols.
 
 import type { Lab } from "./cluster/lab.js";
-import { type CheckOptions, type CheckResult, checkLabs, type LabOptions, runOneLab } from "./experiment/lab-runs.js";
+import { type CheckOptions, type CheckResult, checkLabs } from "./experiment/lab-check.js";
+import { type LabOptions, runOneLab } from "./experiment/lab-runs.js";
 import { checkIsLab, Labs, loadLabs } from "./experiment/lab-subject.js";
 import { asOneCommand } from "./experiment/output/files-in-use.js";
 import { warnOnConsole } from "./experiment/run.js";
@@ -72,7 +73,7 @@ export type { CheckOptions, CheckResult, Lab, LabOptions, LabRow, LabSettings };
 
 async function prepare(lab: string | Lab, given: LabSettings): Promise<[Labs, Settings]> {
   const name = typeof lab === "string" ? lab : checkIsLab(lab, "the first argument").name;
-  const labs = typeof lab === "string" ? await loadLabs({ value: lab }, true) : new Labs(new Map([[name, lab]]));
+  const labs = typeof lab === "string" ? await loadLabs({ value: lab }) : new Labs(new Map([[name, lab]]));
   return [labs, flatten({ ...given, lab: name }, undefined, labs.keys)];
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type CheckResult, checkLabs, runOneLab } from "../experiment/lab-runs.js";
+import { type CheckResult, checkLabs, type Finding } from "../experiment/lab-check.js";
+import { runOneLab } from "../experiment/lab-runs.js";
 import { type Labs, loadLabs } from "../experiment/lab-subject.js";
 import { repeatCommand } from "../experiment/repeat-command.js";
 import { InputError, RunError, withCommas } from "../kernel/errors.js";
@@ -17,6 +18,7 @@ interface Flags {
   set?: string[];
   json?: boolean;
   keys?: boolean;
+  allowCode?: boolean;
   check?: number;
   jobs?: number;
   diagram?: string;
@@ -48,15 +50,36 @@ function describeRow({ lab, nodes, network, seed, version: _, ...metrics }: LabR
   return `${lab}, ${nodes} nodes on ${network}, seed ${seed}\n\n${alignedLines(shown)}`;
 }
 
-function describeCheck({ lab, seeds, faults_injected, violations, totals }: CheckResult): string {
-  const counts = Object.entries({ faults_injected, ...totals }).map(([name, count]) => [name, withCommas(count)]);
-  return `${lab}: ${withCommas(seeds)} seeds, ${withCommas(violations)} with a violation\n\n${alignedLines(counts)}`;
+function describeCheck({ lab, seeds, faults_injected, violations, totals, reached }: CheckResult): string {
+  const linesOf = (counts: object): string =>
+    alignedLines(
+      Object.entries(counts).map(([name, count]) => [
+        name,
+        count === 0 && counts === reached ? "never" : withCommas(count),
+      ]),
+    );
+  const states =
+    Object.keys(reached).length === 0 ? "" : `\n\nSeeds that reached each rare state\n\n${linesOf(reached)}`;
+  return `${lab}: ${withCommas(seeds)} seeds, ${withCommas(violations)} with a violation\n\n${linesOf({ faults_injected, ...totals })}${states}`;
+}
+
+function describeFinding({ seed, violation, replay, shrunk }: Finding): string {
+  const lines = [`seed ${seed}: ${violation}`, `  to replay it: ${replay}`];
+  if (shrunk !== undefined)
+    lines.push(
+      `  it takes ${shrunk.faults.length} of that run's ${shrunk.faults_before} random faults:`,
+      ...shrunk.faults.map((fault) => `    ${fault}`),
+      `  then, ${shrunk.violation}`,
+      `  to replay that: ${shrunk.replay}`,
+    );
+  return lines.join("\n");
 }
 
 export function define(command: Command): void {
   command
     .argument("[name]", "A lab, a module with your own, or a YAML file of settings; without it, list the labs")
     .option("--lab <name>", "The lab, in place of the one that the file names")
+    .option("--allow-code", "Run the module that the file names as its lab")
     .option("--keys", "List the lab's own settings")
     .option("--json", "Print the result as JSON")
     .option("--check <count>", "Run so many seeds, each with its own random faults", Number)
@@ -81,7 +104,7 @@ export function define(command: Command): void {
       return console.log(listLabs(flags.json ?? false));
     }
     if ([lab.value].flat().length > 1) throw new InputError("only a sweep takes a list of labs");
-    const labs = await loadLabs(lab, true);
+    const labs = await loadLabs(lab);
     if (flags.keys) return console.log(listKeys(labs));
     const settings = await settingsFrom(file, flags, labs.keys, false);
     const { check: seeds, jobs, diagram, diagramFrom: diagramFromS, answer, force, json } = flags;
@@ -102,11 +125,8 @@ export function define(command: Command): void {
     if ((diagram ?? answer) !== undefined)
       throw new InputError("--diagram and --answer are for one run, not for --check");
     const result = await checkLabs(labs, settings, { seeds, jobs, onWarning: printWarning }, true);
-    const { totals, found, ...counts } = result;
-    console.log(json ? JSON.stringify({ ...counts, ...totals, found }) : describeCheck(result));
-    if (found.length > 0)
-      throw new RunError(
-        found.map(({ seed, violation, replay }) => `seed ${seed}: ${violation}\n  to replay it: ${replay}`).join("\n"),
-      );
+    const { totals, reached, found, ...counts } = result;
+    console.log(json ? JSON.stringify({ ...counts, ...totals, reached, found }) : describeCheck(result));
+    if (found.length > 0) throw new RunError(found.map(describeFinding).join("\n"));
   });
 }

@@ -70,9 +70,10 @@ async function openFile(file: string | SettingsFile | undefined): Promise<Settin
 /** The file, and the lab that the flags or else the file name. */
 export async function labFrom(
   path: string | undefined,
-  flags: { lab?: string; set?: string[] },
+  flags: { lab?: string; set?: string[]; allowCode?: boolean },
 ): Promise<{ file?: SettingsFile; lab?: Setting }> {
   const text = flags.set?.findLast((pair) => /^lab=/i.test(pair))?.slice("lab=".length) ?? flags.lab;
   const file = await openFile(path);
+  if (flags.allowCode) file?.allowCode();
   return { file, lab: text === undefined ? file?.lab : { value: text.split(",") } };
 }

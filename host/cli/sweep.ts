@@ -25,6 +25,7 @@ export function define(command: Command): void {
       "--lab <name>",
       "Sweep a lab in place of a network of motes; it takes the keys that 'motesim lab NAME --keys' lists",
     )
+    .option("--allow-code", "Run the modules that the file names as its labs")
     .option("--network <name>", "For a lab: lan or mesh")
     .option("--force", "Replace results that motesim wrote there")
     .option("--jobs <count>", "Worker threads (default: one per core)", Number)
@@ -37,7 +38,7 @@ export function define(command: Command): void {
   );
   command.action(async (path: string | undefined, flags: SweepOptions & { out: string; lab?: string }) => {
     const { file, lab } = await labFrom(path, flags);
-    const keys = experimentKeysOf(await subjectFor(lab, flags.queue === undefined));
+    const keys = experimentKeysOf(await subjectFor(lab));
     for (const name of Object.keys(flags))
       if ((name === "network" || EXPERIMENT_KEYS.has(name)) && !keys.has(name))
         throw new InputError(`--${name} is ${lab === undefined ? "for a lab" : "not for this lab"}`);

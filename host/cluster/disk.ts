@@ -1,12 +1,15 @@
+import { TracePoint } from "../kernel/trace.js";
+import { Fifo } from "./fifo.js";
 import type { Disk } from "./port.js";
 
 export class SimulatedDisk implements Disk {
-  /** Hears of each write, so that a crash can be aimed at it. */
-  onWrite?: () => void;
+  /** Key, value, and what it replaces. */
+  readonly written = new TracePoint<string, unknown, unknown>();
   private readonly values = new Map<string, unknown>();
-  /** What each write that is not yet safe replaced. */
-  private undo: [key: string, before: unknown][] = [];
-  private safeCount = 0;
+  /** What no crash can take. */
+  private readonly safeValues = new Map<string, unknown>();
+  private readonly unsafeWrites = new Fifo<readonly [key: string, value: unknown]>();
+  private writeCount = 0;
 
   /** `afterSync` must call its actions in order, and none from before a crash. */
   constructor(private readonly afterSync: (action: () => void) => void) {}
@@ -15,10 +18,17 @@ export class SimulatedDisk implements Disk {
     return this.values.get(key) as Value | undefined;
   }
 
+  /** For a checker: what the worst crash would leave. */
+  readSafe<Value>(key: string): Value | undefined {
+    return this.safeValues.get(key) as Value | undefined;
+  }
+
   write(key: string, value: unknown): void {
-    this.undo.push([key, this.values.get(key)]);
-    this.put(key, value);
-    this.onWrite?.();
+    const before = this.values.get(key);
+    this.unsafeWrites.push([key, value]);
+    this.writeCount++;
+    put(this.values, key, value);
+    this.written.emit(key, value, before);
   }
 
   keys(prefix: string): string[] {
@@ -26,28 +36,31 @@ export class SimulatedDisk implements Disk {
   }
 
   sync(done: () => void): void {
-    const covered = this.safeCount + this.undo.length;
-    if (this.undo.length === 0) {
+    const covered = this.writeCount;
+    if (this.unsafeWrites.size === 0) {
       done();
       return;
     }
     this.afterSync(() => {
-      this.undo.splice(0, covered - this.safeCount);
-      this.safeCount = covered;
+      this.makeSafe(this.unsafeWrites.size - (this.writeCount - covered));
       done();
     });
   }
 
   /** Keeps that share of the unsafe writes, from the first. Returns how many it lost. */
   crash(keptShare: number): number {
-    const lost = this.undo.slice(Math.floor(keptShare * this.undo.length));
-    for (const [key, before] of lost.toReversed()) this.put(key, before);
-    this.undo = [];
+    this.makeSafe(Math.floor(Math.min(1, keptShare) * this.unsafeWrites.size));
+    const lost = this.unsafeWrites.takeAll();
+    for (const [key] of lost) put(this.values, key, this.safeValues.get(key));
     return lost.length;
   }
 
-  private put(key: string, value: unknown): void {
-    if (value === undefined) this.values.delete(key);
-    else this.values.set(key, value);
+  private makeSafe(count: number): void {
+    for (let left = count; left > 0; left--) put(this.safeValues, ...this.unsafeWrites.shift());
   }
+}
+
+function put(values: Map<string, unknown>, key: string, value: unknown): void {
+  if (value === undefined) values.delete(key);
+  else values.set(key, value);
 }

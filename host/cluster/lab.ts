@@ -4,6 +4,7 @@ import type { TracePoint } from "../kernel/trace.js";
 import type { Unit } from "../kernel/units.js";
 import type { Cluster } from "./cluster.js";
 import type { FaultKind } from "./faults.js";
+import type { Wire } from "./lan.js";
 
 export interface LabSetting<Value> {
   readonly kind: "whole" | "real" | "choice" | "flag" | "text" | "table";
@@ -79,8 +80,12 @@ export interface Trial {
   mayCrash?(group: readonly number[]): number[];
   /** A process that faults should aim at more often. */
   leader?(): number | undefined;
-  /** Asked after every event, so it must be cheap. Not to get here, once the faults have healed, is a violation. */
+  /** Asked after every event, so it must be cheap. */
   isDone(): boolean;
+  /** A count of the work's steps so far. If it stops rising before the work is done, that is a violation. */
+  progress?(): number;
+  /** The longest that the protocol may rightly make no step, as while it waits out a lease. */
+  readonly longestWaitS?: number;
   /** Called once at the end, which is the place for checks of the whole run. */
   finish(): Metrics;
   /** What `--answer` writes. */
@@ -108,8 +113,12 @@ export interface Lab<Settings extends AnySettings = AnySettings> {
   readonly totals?: readonly string[];
   /** How many processes it needs; `nodes` by default. Throws an `InputError` for values that cannot work. */
   processes?(values: LabValues<Settings>): number;
-  /** About the most messages that are under way at once; 3 for each process by default. Time-outs on mesh allow for them. */
+  /** About the most messages that are under way at once; 3 for each process by default. Time-outs allow for them. */
   burst?(values: LabValues<Settings>): number;
+  /** The default of `service_s`, for a lab that is about load. */
+  serviceS?(values: LabValues<Settings>): number;
+  /** Its own long or narrow links on lan. Those of the user come after them. */
+  wires?(values: LabValues<Settings>): readonly Wire[];
   /** For a lab whose `nodes` are motes. Its processes are then on wires. */
   field?(values: LabValues<Settings>): { readonly intervalS: number; readonly durationS: number };
   start(cluster: Cluster, values: LabValues<Settings>, field?: Field): Trial;
@@ -120,6 +129,8 @@ export function defineLab<Settings extends AnySettings>(lab: Lab<Settings>): Lab
 }
 
 export const NETWORK_FAULTS: readonly FaultKind[] = ["loss", "duplication", "reordering", "partitions"];
+/** What a protocol over reliable channels bears, if it has no time-outs. */
+export const CHANNEL_FAULTS: readonly FaultKind[] = [...NETWORK_FAULTS, "pauses", "clock-jumps"];
 
 export function meanOf(values: readonly number[]): number | null {
   return values.length === 0 ? null : values.reduce((a, b) => a + b) / values.length;
@@ -135,6 +146,11 @@ export function mostOf(values: Iterable<number>): number {
   let most = 0;
   for (const value of values) most = Math.max(most, value);
   return most;
+}
+
+/** The least of the values that so great a share of them does not exceed. */
+export function quantileOf(values: readonly number[], share: number): number | null {
+  return Float64Array.from(values).sort()[Math.ceil(share * values.length) - 1] ?? null;
 }
 
 /** The standard deviation of those very values. */

@@ -11,31 +11,6 @@ export interface Carrier {
   carry(from: number, to: number, message: Message, arrive: (message: Message) => void): void;
 }
 
-/** Each message takes from a third of `delayS` to all of it, and those between two processes keep their order. */
-export class Lan implements Carrier {
-  private readonly random: Random;
-  private readonly lastArrivalNs = new Map<number, number>();
-
-  constructor(
-    readonly kernel: Kernel,
-    seed: number,
-    readonly delayS: number,
-  ) {
-    this.random = new Random(seed, "lan");
-  }
-
-  carry(from: number, to: number, message: Message, arrive: (message: Message) => void): void {
-    const pair = from * 2 ** 20 + to;
-    const ownNs = this.kernel.nowNs + secondsToNs(this.delayS * this.random.between(1 / 3, 1));
-    const atNs = Math.max(ownNs, this.lastArrivalNs.get(pair) ?? 0);
-    this.lastArrivalNs.set(pair, atNs);
-    this.kernel.at(atNs, () => {
-      if (this.lastArrivalNs.get(pair) === atNs) this.lastArrivalNs.delete(pair);
-      arrive(message);
-    });
-  }
-}
-
 /** The chance of each, for every message. */
 export interface Noise {
   readonly loss: number;
@@ -43,10 +18,15 @@ export interface Noise {
   readonly reordering: number;
 }
 
-export interface Partition {
+/** What lies between some processes and the rest. */
+export interface Cut {
   readonly side: ReadonlySet<number>;
-  /** Only what that side sends is lost. */
+  /** It takes only what that side sends. */
   readonly isOneWay: boolean;
+  /** Messages get through all the same. */
+  readonly passes: boolean;
+  /** With this it keeps what it takes, and sends that on when it heals. */
+  readonly kept?: (() => void)[];
 }
 
 // A message that is held back comes up to this many delays late, most of them far fewer.
@@ -54,9 +34,9 @@ const LONGEST_HOLD_IN_DELAYS = 10_000;
 
 /** Adds faults to any carrier. */
 export class FaultyNetwork {
-  readonly partitions = new Set<Partition>();
   /** Messages that the noise has lost, doubled or held back. */
   disturbedCount = 0;
+  private readonly cuts = new Set<Cut>();
   private readonly random: Random;
 
   constructor(
@@ -68,9 +48,18 @@ export class FaultyNetwork {
     this.random = new Random(seed, "network faults");
   }
 
+  /** Returns what heals it. */
+  cut(cut: Cut): () => void {
+    this.cuts.add(cut);
+    return (): void => {
+      this.cuts.delete(cut);
+      for (const release of cut.kept?.splice(0) ?? []) release();
+    };
+  }
+
   send(from: number, to: number, message: Message, arrive: (message: Message) => void): void {
     const { noise, carrier } = this;
-    if (this.isCut(from, to) || this.strikes(noise.loss)) return;
+    if (this.isCut(from, to, message, arrive) || this.strikes(noise.loss)) return;
     for (let copies = this.strikes(noise.duplication) ? 2 : 1; copies > 0; copies--) {
       if (this.strikes(noise.reordering)) {
         const holdS = Math.min(this.longestHoldS, carrier.delayS * LONGEST_HOLD_IN_DELAYS ** (this.random.unit() ** 2));
@@ -79,10 +68,13 @@ export class FaultyNetwork {
     }
   }
 
-  private isCut(from: number, to: number): boolean {
-    if (this.partitions.size === 0) return false;
-    for (const { side, isOneWay } of this.partitions)
-      if (side.has(from) !== side.has(to) && (side.has(from) || !isOneWay)) return true;
+  private isCut(from: number, to: number, message: Message, arrive: (message: Message) => void): boolean {
+    if (this.cuts.size === 0) return false;
+    for (const { side, isOneWay, passes, kept } of this.cuts) {
+      if (side.has(from) === side.has(to) || (isOneWay && side.has(to))) continue;
+      kept?.push(() => this.carrier.carry(from, to, message, arrive));
+      if (!passes) return true;
+    }
     return false;
   }
 

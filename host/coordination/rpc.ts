@@ -1,5 +1,6 @@
 // Remote calls that run at most once, through lost messages and a server's crash.
 
+import { Fifo } from "../cluster/fifo.js";
 import { type Port, type Process, type Timer, withBackoff } from "../cluster/port.js";
 
 /** `unknown`: the server crashed while the call ran, or it could not be reached. It ran once or not at all. */
@@ -26,6 +27,9 @@ export interface RpcOptions {
 
 const [FIRST_WAIT_IN_TRIPS, LONGEST_WAIT_IN_TRIPS] = [1.5, 64];
 
+export const floorKeyOf = (caller: string): string => `rpc/${caller}`;
+export const outcomeKeyOf = (caller: string, number: number): string => `rpc/${caller}/${number}`;
+
 export class RpcClient<Request, Result> implements Process<RpcMessage<Request, Result>> {
   /** Tells this life's calls from those of an earlier one. */
   private readonly caller: string;
@@ -33,8 +37,9 @@ export class RpcClient<Request, Result> implements Process<RpcMessage<Request, R
     number,
     { silentTries: number; timer?: Timer; onOutcome(outcome: RpcOutcome<Result>): void }
   >();
-  private readonly waiting: (() => void)[] = [];
+  private readonly waiting = new Fifo<() => void>();
   private callCount = 0;
+  private floor = 1;
 
   constructor(
     private readonly port: Port<RpcMessage<Request, Result>>,
@@ -56,7 +61,7 @@ export class RpcClient<Request, Result> implements Process<RpcMessage<Request, R
     const tripS = 2 * (port.delayS + port.syncS);
     underWay.set(number, call);
     call.timer = withBackoff(port, FIRST_WAIT_IN_TRIPS * tripS, LONGEST_WAIT_IN_TRIPS * tripS, () => {
-      const [floor] = underWay.keys();
+      const { floor } = this;
       if (call.silentTries++ < tries) port.send(this.server, { type: "call", caller, number, floor, request });
       else this.end(number, { status: "unknown" });
     });
@@ -73,7 +78,8 @@ export class RpcClient<Request, Result> implements Process<RpcMessage<Request, R
     const call = this.underWay.get(number);
     call?.timer?.cancel();
     this.underWay.delete(number);
-    this.waiting.shift()?.();
+    while (this.floor <= this.callCount && !this.underWay.has(this.floor)) this.floor++;
+    if (this.waiting.size > 0) this.waiting.shift()();
     call?.onOutcome(outcome);
   }
 }
@@ -92,7 +98,7 @@ export class RpcServer<Request, Result> implements Process<RpcMessage<Request, R
     const { port } = this;
     const { caller, number, request } = message;
     if (number < this.raiseFloor(caller, message.floor)) return;
-    const key = `rpc/${caller}/${number}`;
+    const key = outcomeKeyOf(caller, number);
     const known = port.disk.read<RpcOutcome<Result>>(key);
     if (this.running.has(key)) port.send(from, { type: "working", caller, number });
     else if (known !== undefined) {
@@ -121,9 +127,9 @@ export class RpcServer<Request, Result> implements Process<RpcMessage<Request, R
   /** The floor reaches the disk before the replies below it leave. */
   private raiseFloor(caller: string, floor: number): number {
     const { disk } = this.port;
-    const before = disk.read<number>(`rpc/${caller}`) ?? 1;
-    if (floor > before) disk.write(`rpc/${caller}`, floor);
-    for (let number = before; number < floor; number++) disk.write(`rpc/${caller}/${number}`, undefined);
+    const before = disk.read<number>(floorKeyOf(caller)) ?? 1;
+    if (floor > before) disk.write(floorKeyOf(caller), floor);
+    for (let number = before; number < floor; number++) disk.write(outcomeKeyOf(caller, number), undefined);
     return Math.max(before, floor);
   }
 }

@@ -10,8 +10,8 @@ export interface Bundle {
   readonly settings: Settings;
   /** By the path that the settings give. */
   readonly files: Map<string, Bytes>;
-  /** Whether the settings may name a module. Never so for one that came from a queue. */
-  readonly mayRunCode: boolean;
+  /** For one that came from a queue: by the settings' path, where the worker has each module. It runs no other. */
+  readonly ownPaths?: ReadonlyMap<string, string>;
 }
 
 /** What one run of a sweep came to. It crosses threads and machines, so it is plain data. */

@@ -6,17 +6,15 @@ import { InputError, quote, suggest } from "../kernel/errors.js";
 import { KeyTable } from "../scenario/keys.js";
 import { LABS } from "../scenario/labs/bundled.js";
 import { fieldScenarioOf, meshScenarioOf } from "../scenario/labs/mesh-scenario.js";
-import { type LabRow, processCountOf, runLabScenario, tablesOf, untoleratedBy } from "../scenario/labs/run.js";
+import { type LabRow, runLabScenario, tablesOf } from "../scenario/labs/run.js";
 import { keysOf, type LabScenario, MESH_KEYS, schemaOf } from "../scenario/labs/schema.js";
+import { processCountOf, untoleratedBy } from "../scenario/labs/validity.js";
 import { parseSettings } from "../scenario/parse.js";
 import { findName, type Setting, type Settings, settingError } from "../scenario/settings.js";
 import { readInput } from "./files.js";
+import { isModule } from "./lab-modules.js";
 import type { LocalResources } from "./local-resources.js";
 import { type AnyRow, readNetworkFiles, type Subject } from "./subject.js";
-
-export function isModule(name: unknown): boolean {
-  return /\.m?js$/i.test(String(name));
-}
 
 interface Entry {
   readonly lab: Lab;
@@ -124,7 +122,7 @@ export function checkIsLab(lab: unknown, what: string): Lab {
   throw new InputError(`${what} must be a lab, with a name, nodes, settings, tolerates and start: see docs/own-lab.md`);
 }
 
-async function importLab(path: string): Promise<Lab> {
+export async function importLab(path: string): Promise<Lab> {
   await readInput(path);
   const module = await import(pathToFileURL(resolve(path)).href).catch((error) =>
     Promise.reject(new InputError(`${path} does not load: ${error}`)),
@@ -132,7 +130,8 @@ async function importLab(path: string): Promise<Lab> {
   return checkIsLab(module.default, `the default export of ${path}`);
 }
 
-export async function loadLabs({ value, origin }: Setting, mayRunCode: boolean): Promise<Labs> {
+/** With `ownPaths`, a module is loaded from the path that it gives, and from nowhere else. */
+export async function loadLabs({ value, origin }: Setting, ownPaths?: ReadonlyMap<string, string>): Promise<Labs> {
   const labs = new Map<string, Lab>();
   for (const name of [value].flat().map((one) => String(one).trim())) {
     const bundled = findName(name, LABS.keys());
@@ -143,10 +142,12 @@ export async function loadLabs({ value, origin }: Setting, mayRunCode: boolean):
         `unknown lab ${quote(name)}: ${suggest(name, [...LABS.keys()], '"motesim lab" lists them')}`,
       );
     else if (origin !== undefined)
-      throw settingError(origin, `a file may not name code to run: if you trust ${quote(name)}, give it with --lab`);
-    else if (!mayRunCode)
-      throw new InputError("workers run no code but motesim's: sweep a lab of your own with --jobs or --shard");
-    else labs.set(name, await importLab(name));
+      throw settingError(
+        origin,
+        `a file may not name code to run unless you allow it: if you trust ${quote(name)}, add --allow-code`,
+      );
+    else if (ownPaths?.has(name) === false) throw new InputError(`this worker was not started with --lab ${name}`);
+    else labs.set(name, await importLab(ownPaths?.get(name) ?? name));
   }
   if (labs.size === 0) throw settingError(origin, "lab is an empty list");
   if (new Set([...labs.values()].map(({ name }) => name)).size < labs.size)

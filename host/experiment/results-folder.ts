@@ -8,6 +8,7 @@ import { mapPaths } from "../scenario/settings.js";
 import { Experiment, experimentKeysOf } from "./experiment.js";
 import { fileError } from "./files.js";
 import type { Identity } from "./identity.js";
+import { mapModules } from "./lab-modules.js";
 import { checkFolderName } from "./output/endings.js";
 import { asOneCommand } from "./output/files-in-use.js";
 import { isResultsFile } from "./output/forms.js";
@@ -54,12 +55,8 @@ export async function writeResult(path: string, content: Uint8Array | string | I
 function settingsText(experiment: Experiment, kind: Kind, directory: string): string {
   const entries = Object.entries(experiment.withDefaults()).map(([key, value]) => {
     if (kind === "run" && (key === "seeds" || key === "seed")) return ["seed", experiment.seeds[0]];
-    return [
-      key,
-      mapPaths(value, experiment.schemaOf(key), (path) =>
-        `./${relative(directory, path)}`.replace(/^\.\/(?=\.\.\/)/, ""),
-      ),
-    ];
+    const fromFolder = (path: string): string => `./${relative(directory, path)}`.replace(/^\.\/(?=\.\.\/)/, "");
+    return [key, key === "lab" ? mapModules(value, fromFolder) : mapPaths(value, experiment.schemaOf(key), fromFolder)];
   });
   const document = new Document(Object.fromEntries(entries), { aliasDuplicateObjects: false });
   visit(document, {

@@ -5,6 +5,7 @@ import { decodeText, errorIn } from "../kernel/text.js";
 import { KEYS, type KeySchema } from "../scenario/keys.js";
 import { findName, flatten, isGroup, mapPaths, type Setting } from "../scenario/settings.js";
 import { besideFile, readInput } from "./files.js";
+import { mapModules } from "./lab-modules.js";
 
 function checkNesting(text: string, path: string): void {
   const bare = text.replace(/"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*/g, "");
@@ -66,6 +67,8 @@ export function parseYaml(
 
 /** A scenario or experiment, in YAML or JSON. It is read once, since it may be a pipe. */
 export class SettingsFile {
+  private mayNameCode = false;
+
   private constructor(
     private readonly path: string,
     private readonly content: Record<string, unknown>,
@@ -78,10 +81,17 @@ export class SettingsFile {
     return new SettingsFile(path, content, originOf);
   }
 
+  /** Its user vouches for the modules that it names, which then count as if the command line gave them. */
+  allowCode(): void {
+    this.mayNameCode = true;
+  }
+
   /** It decides which keys there are. */
   get lab(): Setting | undefined {
     const key = findName("lab", Object.keys(this.content));
-    return key === undefined ? undefined : { value: this.content[key], origin: this.originOf([key]) };
+    if (key === undefined) return undefined;
+    if (!this.mayNameCode) return { value: this.content[key], origin: this.originOf([key]) };
+    return { value: mapModules(this.content[key], (named) => besideFile(this.path, named)) };
   }
 
   settings(keys: ReadonlyMap<string, KeySchema>): Map<string, Setting> {
@@ -91,7 +101,8 @@ export class SettingsFile {
         value: mapPaths(value, keys.get(key) ?? {}, (named) => besideFile(this.path, named)),
         origin,
       });
-    return settings;
+    const { lab } = this;
+    return lab === undefined ? settings : settings.set("lab", lab);
   }
 }
 

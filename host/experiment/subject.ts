@@ -66,7 +66,7 @@ export const MOTE_NETWORKS: Subject<Scenario> = {
   },
 };
 
-/** Labs if any are named. Only with `mayRunCode` may one be a module of the user's. */
-export async function subjectFor(lab: Setting | undefined, mayRunCode: boolean): Promise<Subject> {
-  return lab === undefined ? MOTE_NETWORKS : (await import("./lab-subject.js")).loadLabs(lab, mayRunCode);
+/** Labs if any are named. See `loadLabs` for `ownPaths`. */
+export async function subjectFor(lab: Setting | undefined, ownPaths?: ReadonlyMap<string, string>): Promise<Subject> {
+  return lab === undefined ? MOTE_NETWORKS : (await import("./lab-subject.js")).loadLabs(lab, ownPaths);
 }

@@ -140,8 +140,7 @@ async function writeResults(
 export async function runSweep(settings: Settings, options: Options): Promise<SweepResult> {
   const { out, force = false, shard, onRow } = options;
   checkJobs(options.jobs);
-  const mayRunCode = options.queue === undefined;
-  const experiment = new Experiment(settings, await subjectFor(settings.get("lab"), mayRunCode));
+  const experiment = new Experiment(settings, await subjectFor(settings.get("lab")));
   const ownRuns = runsOf(experiment, options);
   for (const warning of experiment.check()) options.onWarning?.(warning);
   const resources = new LocalResources();
@@ -155,9 +154,7 @@ export async function runSweep(settings: Settings, options: Options): Promise<Sw
     if (folder !== undefined) journal = await FileJournal.open(folder.journalDirectory, experiment.runCount);
     const runs = ownRuns.filter((run) => !journal.has(run));
     const executor =
-      runs.length === 0
-        ? undefined
-        : await executorFor({ settings, files: resources.files, mayRunCode }, runs.length, options);
+      runs.length === 0 ? undefined : await executorFor({ settings, files: resources.files }, runs.length, options);
     const failures: Failures =
       executor === undefined ? new Map() : await makeRuns(experiment, runs, executor, journal, options);
     const summary =

@@ -29,6 +29,7 @@ export const LIMITS = {
   tableRows: 2_000_000,
   fileBlocks: 50_000,
   labFaults: 10_000,
+  labWires: 100,
   labEvents: 500_000_000,
   historyStates: 2_000_000,
   diagramMessages: 300,

@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from "vitest";
 import { Cluster } from "../../host/cluster/cluster.js";
-import { Lan } from "../../host/cluster/network.js";
+import { Lan } from "../../host/cluster/lan.js";
 import { Kernel } from "../../host/kernel/kernel.js";
 import { CellRig, checkLab, LockClient, runLab, startTask } from "../../host/labs.js";
 
@@ -11,15 +11,21 @@ export const lab = (name, settings) => runLab(name, settings, QUIET);
 /** In this thread, so that a planted bug takes part. */
 export const check = (name, seeds, settings = {}) => checkLab(name, settings, { seeds, jobs: 1, ...QUIET });
 
-export function clusterOf(processCount, { seed = 1, driftPpm = 100, ...noise } = {}) {
+export function clusterOf(
+  processCount,
+  { seed = 1, driftPpm = 100, serviceS = 0, queueLimit = 10_000, wiring, ...noise } = {},
+) {
   const options = {
     seed,
     driftPpm,
     syncS: 0.005,
     processCount,
+    serviceS,
+    queueLimit,
+    queueingS: serviceS,
     noise: { loss: 0, duplication: 0, reordering: 0, ...noise },
   };
-  return new Cluster(new Lan(new Kernel(), seed, 0.0015), options);
+  return new Cluster(new Lan(new Kernel(), seed, 0.0015, wiring), options);
 }
 
 export const pass = (cluster, seconds) => cluster.kernel.runUntil(cluster.kernel.nowNs + Math.round(seconds * 1e9));

@@ -8,10 +8,16 @@ export interface JobTask {
   onDone(): void;
 }
 
+/** What the policy is told of a job's work: its tasks at the mean time of those that have ended, the truth, or nothing. */
+export const KNOWLEDGE = ["estimated", "exact", "none"] as const;
+export type Knowledge = (typeof KNOWLEDGE)[number];
+
 /** Its phases run one after the other. */
 export class Job implements JobView {
   running = 0;
-  demandS: number;
+  demandS = 0;
+  workLeftS: number;
+  tasksLeft: number;
   private waiting: JobTask[];
 
   constructor(
@@ -20,7 +26,8 @@ export class Job implements JobView {
     private readonly phases: JobTask[][],
     private readonly onFinished: () => void,
   ) {
-    this.demandS = phases.flat().reduce((sum, { workS }) => sum + workS, 0);
+    this.tasksLeft = phases.flat().length;
+    this.workLeftS = phases.flat().reduce((sum, { workS }) => sum + workS, 0);
     this.waiting = phases.shift() ?? [];
   }
 
@@ -44,7 +51,8 @@ export class Job implements JobView {
       return;
     }
     task.onDone();
-    this.demandS -= task.workS;
+    this.workLeftS -= task.workS;
+    this.tasksLeft--;
     if (this.isFinished) this.waiting = this.phases.shift() ?? [];
     if (this.isFinished) this.onFinished();
   }
@@ -53,7 +61,7 @@ export class Job implements JobView {
 class Node implements NodeView {
   failures = 0;
   asideUntil = Number.NEGATIVE_INFINITY;
-  readonly attempts = new Map<number, { attempt: Attempt; job: Job; task: JobTask }>();
+  readonly attempts = new Map<number, { attempt: Attempt; job: Job; task: JobTask; beganAt: number }>();
 
   constructor(
     readonly id: number,
@@ -74,15 +82,17 @@ class Node implements NodeView {
 const [FAILURES_TO_SET_ASIDE, REPAIR, SILENCE] = [4, 120, 10];
 
 export class JobMaster implements Process<JobMessage> {
-  readonly counts = { failedTasks: 0, setAside: 0 };
+  readonly counts = { doneTasks: 0, failedTasks: 0, setAside: 0 };
   private jobs: Job[] = [];
   private readonly nodes = new Map<number, Node>();
   private attemptCount = 0;
+  private doneTasksS = 0;
 
   constructor(
     private readonly port: Port<JobMessage>,
     private readonly policy: JobPolicy,
     private readonly secondS: number,
+    private readonly knowledge: Knowledge = "estimated",
   ) {
     every(port, secondS, () => {
       for (const node of this.nodes.values()) if (!this.isHeard(node)) this.giveUp(node);
@@ -127,6 +137,7 @@ export class JobMaster implements Process<JobMessage> {
       .sort((a, b) => a.id - b.id);
     const given = new Set<Node>();
     this.jobs = this.jobs.filter((job) => !job.isFinished);
+    for (const job of this.jobs) job.demandS = this.demandOf(job);
     const ask = (): [Job, Node] | undefined =>
       nodes.includes(caller) ? this.policy({ jobs: this.jobs, nodes, caller, now }) : undefined;
     for (let choice = ask(); choice !== undefined; choice = ask()) {
@@ -136,10 +147,17 @@ export class JobMaster implements Process<JobMessage> {
         attempt: { id: this.attemptCount, kind: task.kind, workS: task.workS },
         job,
         task,
+        beganAt: now,
       });
       given.add(node);
     }
     return given;
+  }
+
+  private demandOf({ workLeftS, tasksLeft }: Job): number {
+    const { doneTasks } = this.counts;
+    const taskS = doneTasks === 0 ? this.secondS : this.doneTasksS / doneTasks;
+    return { estimated: tasksLeft * taskS, exact: workLeftS * this.secondS, none: this.secondS }[this.knowledge];
   }
 
   private end(node: Node, id: number, isDone: boolean): void {
@@ -147,7 +165,8 @@ export class JobMaster implements Process<JobMessage> {
     if (own === undefined) return;
     node.attempts.delete(id);
     own.job.end(own.task, isDone);
-    this.counts.failedTasks += Number(!isDone);
+    this.counts[isDone ? "doneTasks" : "failedTasks"]++;
+    if (isDone) this.doneTasksS += this.port.now() - own.beganAt;
     node.failures = isDone ? 0 : node.failures + 1;
     if (node.failures < FAILURES_TO_SET_ASIDE) return;
     [node.failures, node.asideUntil] = [0, this.port.now() + REPAIR * this.secondS];

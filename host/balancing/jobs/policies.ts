@@ -5,7 +5,7 @@ export interface JobView {
   readonly arrivedAt: number;
   /** Tasks. */
   readonly running: number;
-  /** The processor seconds that it still needs. */
+  /** The seconds of work that the master takes it still to need. Every policy is told the same. */
   readonly demandS: number;
   /** What its next task is, if one is ready. */
   readonly ready?: TaskKind;
@@ -110,4 +110,6 @@ export const JOB_POLICIES = {
   capacity: () => byRank((_, userRunning) => userRunning),
   /** Equal shares between users, and between each user's jobs. */
   fair: () => byRank((job, userRunning) => userRunning * PER_USER + job.running),
+  /** Shortest job first: the one with the least work left. */
+  sjf: () => byRank(({ demandS }) => demandS),
 } satisfies Record<string, (mostJobs: number) => JobPolicy>;

@@ -129,6 +129,7 @@ export const cloudPolicy = defineLab({
       busyS: requests * gapS * Math.max(1, load) + meanSizeS,
       crashable: resources.map(([id]) => id),
       isDone: () => timesS.length === requests,
+      progress: () => timesS.length,
       finish: () => ({
         utilisation: endS === 0 ? null : busySlotS / (slots * endS),
         cost_per_request: cost / requests,

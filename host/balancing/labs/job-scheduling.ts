@@ -1,9 +1,10 @@
+import type { Cluster } from "../../cluster/cluster.js";
 import { FAULT_KINDS } from "../../cluster/faults.js";
 import { defineLab, meanOf, setting, spreadOf, sumOf } from "../../cluster/lab.js";
 import { timingOf } from "../../coordination/lock/protocol.js";
 import { InputError } from "../../kernel/errors.js";
 import { generateDocuments, KMeans, VOCABULARY } from "../jobs/k-means.js";
-import { Job, JobMaster, type JobTask } from "../jobs/master.js";
+import { Job, JobMaster, type JobTask, KNOWLEDGE } from "../jobs/master.js";
 import { JOB_POLICIES } from "../jobs/policies.js";
 import { type JobMessage, Tracker } from "../jobs/tracker.js";
 
@@ -12,6 +13,21 @@ const DOCUMENTS_PER_MAP = 200;
 const STEPS_PER_S = 80_000;
 const USERS = 3;
 const SAMPLES_PER_S = 4;
+
+/** Each task must give its result once, and only after those of every earlier phase. */
+function watched(cluster: Cluster, phases: JobTask[][]): JobTask[][] {
+  const due = phases.map((tasks) => new Set(tasks));
+  return phases.map((tasks, phase) =>
+    tasks.map((task) => ({
+      ...task,
+      onDone(): void {
+        cluster.check(due[phase].delete(task), "a task's result is taken twice");
+        cluster.check(phase === 0 || due[phase - 1].size === 0, "a task ends before the phase that it builds on");
+        task.onDone();
+      },
+    })),
+  );
+}
 
 function phasesOf(means: KMeans, iterations: number): JobTask[][] {
   const { documents, centreCount } = means;
@@ -38,6 +54,10 @@ export const jobScheduling = defineLab({
   nodes: setting.whole(3, 1, 100, "Workers. Every third has two cores and twice the memory"),
   settings: {
     policy: setting.choice(Object.keys(JOB_POLICIES) as (keyof typeof JOB_POLICIES)[], "The scheduler"),
+    knowledge: setting.choice(
+      KNOWLEDGE,
+      "What every policy is told of a job's remaining work: an estimate from the tasks that have ended, the truth, or nothing",
+    ),
     documents: setting.whole(14_578, 1, 1_000_000, "Documents, shared out unequally among the jobs"),
     centres: setting.whole(200, 1, 1000, "Centres of each job"),
     jobs: setting.whole(12, 1, 200, "Jobs, from three users"),
@@ -83,11 +103,11 @@ export const jobScheduling = defineLab({
     const timesS: number[] = [];
     let [master, workS] = [undefined as JobMaster | undefined, 0];
     cluster.start<JobMessage>(masterId, (port) => {
-      master = new JobMaster(port, JOB_POLICIES[values.policy](values.parallel_jobs), secondS);
+      master = new JobMaster(port, JOB_POLICIES[values.policy](values.parallel_jobs), secondS, values.knowledge);
       for (const [place, means] of all.entries()) {
         const [atS, phases] = [
           place === 0 ? 0 : cluster.random() * values.arrival_s * secondS,
-          phasesOf(means, values.iterations),
+          watched(cluster, phasesOf(means, values.iterations)),
         ];
         workS += sumOf(phases.flat().map((task) => task.workS));
         cluster.after(atS, () =>
@@ -115,6 +135,7 @@ export const jobScheduling = defineLab({
       busyS: (values.arrival_s + workS / cores) * secondS,
       crashable: workers,
       isDone: () => timesS.length === values.jobs,
+      progress: () => master?.counts.doneTasks ?? 0,
       finish: () => ({
         job_time_mean_s: meanOf(timesS),
         load_spread: meanOf(samples.spread),

@@ -1,4 +1,4 @@
-import { defineLab, meanOf, NETWORK_FAULTS, setting, spreadOf, sumOf } from "../../cluster/lab.js";
+import { CHANNEL_FAULTS, defineLab, meanOf, setting, spreadOf, sumOf } from "../../cluster/lab.js";
 import { overReliableChannels } from "../../cluster/reliable.js";
 import { conditionOf, hasRoom, type Load, type MigrationMessage, Migrator } from "../migration.js";
 
@@ -14,7 +14,7 @@ export const processMigration = defineLab({
     changes: setting.whole(10, 1, 1000, "Random changes of every node's load"),
     failures: setting.whole(5, 1, 1000, "L: offers in a row that a sender has declined before it gives up"),
   },
-  tolerates: NETWORK_FAULTS,
+  tolerates: CHANNEL_FAULTS,
   totals: ["migrations"],
   burst: ({ nodes }) => nodes * nodes,
   start(cluster, { policy, changes, failures }) {
@@ -71,6 +71,7 @@ export const processMigration = defineLab({
     return {
       busyS: changes * CHANGE_EVERY * delayS,
       isDone: () => isDone,
+      progress: () => shares.length,
       finish: () => ({
         overloaded_share: overloadedShare(),
         overloaded_share_mean: meanOf(shares),

@@ -1,5 +1,5 @@
 import { FAULT_KINDS, injectNow } from "../../cluster/faults.js";
-import { defineLab, meanOf, setting, sumOf } from "../../cluster/lab.js";
+import { defineLab, meanOf, quantileOf, setting, sumOf } from "../../cluster/lab.js";
 import { type Port, type Process, pick, randomWaitS } from "../../cluster/port.js";
 import { timingOf } from "../../coordination/lock/protocol.js";
 import { inPair, type WebMessage } from "../web/balancer.js";
@@ -167,12 +167,13 @@ export const webBalancing = defineLab({
       busyS,
       crashable: [...balancers, ...servers],
       isDone: () => isServing,
+      progress: () => ended,
       finish: () => ({
         response_mean_s: meanOf(responsesS),
         success_rate: responsesS.length / values.requests,
         clients_moved: moved.size,
         stalls: sumOf(lives.map(({ stallCount }) => stallCount)),
-        response_p95_s: Float64Array.from(responsesS).sort()[Math.ceil(0.95 * responsesS.length) - 1] ?? null,
+        response_p95_s: quantileOf(responsesS, 0.95),
         succeeded: responsesS.length,
         moves,
         logins_lost: values.logins === "local" ? moves : 0,

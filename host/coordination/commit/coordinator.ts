@@ -2,7 +2,7 @@ import { NO_TIMER, type Port, type Process, type Timer, withBackoff } from "../.
 import { type CommitMessage, type Decision, exchangeS, isDecision, type Phases, turnS } from "./protocol.js";
 
 /** A transaction with no record is presumed aborted. */
-interface LogRecord {
+export interface LogRecord {
   readonly participants: readonly number[];
   readonly state: Decision | "precommit";
 }
@@ -17,7 +17,7 @@ interface Transaction<Reading> {
   readonly onDecided?: (decision: Decision, readings: ReadonlyMap<number, Reading>) => void;
 }
 
-const LOG = "coordinator/";
+export const LOG = "coordinator/";
 
 export class Coordinator<Work, Reading> implements Process<CommitMessage<Work, Reading>> {
   private readonly open = new Map<string, Transaction<Reading>>();

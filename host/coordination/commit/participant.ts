@@ -23,7 +23,7 @@ interface Undecided<Work> extends Prepared<Work> {
   hasSeenCommittable: boolean;
 }
 
-const [PREPARED, DECIDED] = ["prepared/", "decided/"];
+export const [PREPARED, DECIDED] = ["prepared/", "decided/"];
 
 /** It keeps every decision, since a peer that was down for long may still ask. */
 export class Participant<Work, Reading> implements Process<CommitMessage<Work, Reading>> {

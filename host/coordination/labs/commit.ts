@@ -1,11 +1,11 @@
 import type { Cluster } from "../../cluster/cluster.js";
-import { FAULT_KINDS, injectNow } from "../../cluster/faults.js";
+import { EVERY_FAULT, injectNow } from "../../cluster/faults.js";
 import { defineLab, type Lab, mostOf, setting, sumOf } from "../../cluster/lab.js";
 import { type Port, pick, randomWaitS } from "../../cluster/port.js";
 import { sleep, startTask, type Task, waitFor } from "../../cluster/task.js";
 import { Accounts, type Changes } from "../commit/accounts.js";
 import { Coordinator } from "../commit/coordinator.js";
-import { Participant } from "../commit/participant.js";
+import { DECIDED, Participant, PREPARED } from "../commit/participant.js";
 import {
   type CommitMessage,
   type Decision,
@@ -15,6 +15,7 @@ import {
   type Standing,
   turnS,
 } from "../commit/protocol.js";
+import { CommitWatch } from "../watches/commit.js";
 
 type Spoken = CommitMessage<Changes, number[]>;
 type Work = ReadonlyMap<number, Changes>;
@@ -57,16 +58,15 @@ class Auditor {
   /** A crash can swallow a report, so the disk has the last word. */
   recover(participant: number, port: Port<Spoken>): void {
     for (const [id, { work }] of this.transactions) {
-      const decision = port.disk.read<Decision>(`decided/${id}`);
-      if (work.has(participant) && port.disk.read(`prepared/${id}`) !== undefined)
-        this.hear(participant, id, "uncertain");
+      const decision = port.disk.read<Decision>(DECIDED + id);
+      if (work.has(participant) && port.disk.read(PREPARED + id) !== undefined) this.hear(participant, id, "uncertain");
       if (decision !== undefined) this.hear(participant, id, decision);
     }
   }
 
   hear(participant: number, id: string, standing: Standing): void {
     const { cluster } = this;
-    const { work, votedAtS, decisions } = this.transactions.get(id) as Watched;
+    const { votedAtS, decisions } = this.transactions.get(id) as Watched;
     if (decisions.get(participant) === standing) return;
     if (!isDecision(standing)) {
       if (!votedAtS.has(participant) && !decisions.has(participant)) this.uncertainCount++;
@@ -75,7 +75,6 @@ class Auditor {
     }
     if ([...decisions.values()].some((other) => other !== standing)) this.split.add(id);
     cluster.check(this.maySplit || !this.split.has(id), `transaction ${id} is both committed and aborted`);
-    cluster.check(standing === "abort" || votedAtS.size === work.size, `transaction ${id} commits without every vote`);
     if (votedAtS.has(participant) && !decisions.has(participant)) {
       this.uncertainCount--;
       this.longestUncertainS = Math.max(this.longestUncertainS, cluster.nowS - (votedAtS.get(participant) as number));
@@ -152,13 +151,15 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
         "How long the other cases' fault lasts, in exchanges of a question and its answer",
       ),
     },
-    tolerates: phases === 2 ? FAULT_KINDS : ["crashes"],
+    tolerates: phases === 2 ? EVERY_FAULT : ["crashes"],
     headline: ["messages", "committed", "rounds", "uncertain_max_s"],
     start(cluster, { nodes, case: which, transactions, outage }) {
       const [coordinatorId] = cluster.take(1, "coordinator");
       const participants = cluster.take(nodes - 1, "store");
       const outageS = outage * exchangeS(cluster);
-      const auditor = new Auditor(cluster, which === "partition" && phases === 3);
+      const maySplit = which === "partition" && phases === 3;
+      const auditor = new Auditor(cluster, maySplit);
+      new CommitWatch(cluster, phases, maySplit);
       const stores = new Map<number, Accounts>();
       let [left, underWay, lastS] = [which === "normal" ? transactions : 1, 0, 0];
 
@@ -218,6 +219,7 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
             : outageS + nodes * turnS(cluster),
         leader: () => coordinatorId,
         isDone: () => left === 0 && underWay === 0 && auditor.uncertainCount === 0 && cluster.nowS > lastS + quietS,
+        progress: () => sumOf([...auditor.transactions.values()].map(({ decisions }) => decisions.size)),
         finish() {
           if (auditor.uncertainCount === 0 && auditor.split.size === 0) auditor.checkBalances(stores);
           const committed = auditor.committed().length;

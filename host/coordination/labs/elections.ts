@@ -1,4 +1,4 @@
-import { defineLab, NETWORK_FAULTS, setting } from "../../cluster/lab.js";
+import { CHANNEL_FAULTS, defineLab, setting } from "../../cluster/lab.js";
 import { overReliableChannels } from "../../cluster/reliable.js";
 import { InputError } from "../../kernel/errors.js";
 import { Bully, type BullyMessage } from "../bully.js";
@@ -39,6 +39,7 @@ export const bully = defineLab({
       agreed = up.every((id) => processes.get(id)?.leader === up.at(-1)) ? up.at(-1) : undefined;
     };
     const onLeader = (id: number, leader: number): void => {
+      if (leader === id) cluster.elected.emit(id);
       if (leader === id && id === nodes - 1 && mayCrashWinner) {
         mayCrashWinner = false;
         cluster.crash(id);
@@ -90,6 +91,8 @@ export const bully = defineLab({
       busyS: 10 * PING_EVERY_DELAYS * delayS,
       leader: () => agreed,
       isDone: () => agreed !== undefined && !awaitsRestart,
+      // An election is one step.
+      progress: () => Number(agreed !== undefined),
       finish: () => ({
         leader: agreed ?? null,
         election_messages: sent("election"),
@@ -110,7 +113,7 @@ export const ringElection = defineLab({
       "Random processes start at once, on a shuffled ring; or only the winner's successor starts; or only the winner",
     ),
   },
-  tolerates: NETWORK_FAULTS,
+  tolerates: CHANNEL_FAULTS,
   headline: HEADLINE,
   start(cluster, { nodes, case: which }) {
     const places = new Map(cluster.ids.map((id) => [id, which === "several" ? cluster.random() : id]));
@@ -138,6 +141,8 @@ export const ringElection = defineLab({
     return {
       busyS: 2 * nodes * cluster.delayS,
       isDone: () => leaders.size === nodes,
+      // Three rounds of the ring are the most that any one message leads to.
+      progress: () => Math.min(cluster.counts.messages, 3 * nodes * starters.length),
       finish: () => ({ leader: leaders.get(1) ?? null, starters: starters.length }),
     };
   },

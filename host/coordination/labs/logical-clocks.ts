@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.js";
-import { defineLab, NETWORK_FAULTS, setting } from "../../cluster/lab.js";
+import { CHANNEL_FAULTS, defineLab, setting } from "../../cluster/lab.js";
 import { type Port, pick, randomWaitS } from "../../cluster/port.js";
 import { overReliableChannels } from "../../cluster/reliable.js";
 import { sleep, startTask, type Task, waitFor } from "../../cluster/task.js";
@@ -134,7 +134,7 @@ export const logicalClocks = defineLab({
     steps: setting.whole(10, 0, 50, "Random events of each process, after the worked example"),
     multicasts: setting.whole(2, 0, 20, "Multicasts of each process, after those"),
   },
-  tolerates: NETWORK_FAULTS,
+  tolerates: CHANNEL_FAULTS,
   headline: ["messages", "concurrent_pairs"],
   start(cluster, { nodes, steps, multicasts }) {
     const { ids, delayS } = cluster;
@@ -181,6 +181,7 @@ export const logicalClocks = defineLab({
       busyS: (15 + 2 * (steps + multicasts)) * delayS,
       isDone: () =>
         working === 0 && causality.events.length === expectedEvents && deliveries === nodes * nodes * multicasts,
+      progress: () => causality.events.length + deliveries,
       finish: () => ({
         lamport: example(({ lamport }) => lamport),
         vector: example(({ vector }) => vector.slice(0, EXAMPLE.length).join("")),

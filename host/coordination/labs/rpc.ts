@@ -1,6 +1,7 @@
-import { FAULT_KINDS } from "../../cluster/faults.js";
+import { EVERY_FAULT } from "../../cluster/faults.js";
 import { defineLab, meanOf, setting, sumOf } from "../../cluster/lab.js";
 import { RpcClient, type RpcMessage, RpcServer } from "../rpc.js";
+import { RpcWatch } from "../watches/rpc.js";
 
 type Spoken = RpcMessage<string, number>;
 
@@ -14,7 +15,7 @@ export const rpc = defineLab({
     tries: setting.whole(8, 1, 1000, "Unanswered sends after which a client gives a call up"),
     slow_share: setting.real(0.05, 0, 1, "The share of calls that take 20 round trips to run"),
   },
-  tolerates: FAULT_KINDS,
+  tolerates: EVERY_FAULT,
   headline: ["messages", "time_s", "answered", "unknown"],
   start(cluster, { nodes, calls, window, tries, slow_share }) {
     const [server] = cluster.take(1, "server");
@@ -23,10 +24,12 @@ export const rpc = defineLab({
     const runs = new Map<string, number>();
     const servers: RpcServer<string, number>[] = [];
     const latenciesS: number[] = [];
+    const watch = new RpcWatch(cluster, server);
     let unknown = 0;
     cluster.start<Spoken>(server, (port) => {
       const process = new RpcServer<string, number>(port, (request, done) => {
-        cluster.check(!runs.has(request), `request ${request} runs twice`);
+        cluster.check(!runs.has(request), () => `request ${request} runs twice`);
+        watch.onRun(request);
         const result = runs.set(request, runs.size).size - 1;
         port.note(`run ${request}`);
         port.after(port.random() < slow_share ? 20 * tripS : 0, () => done(result));
@@ -46,7 +49,7 @@ export const rpc = defineLab({
             else latenciesS.push(cluster.nowS - beganS);
             cluster.check(
               outcome.status === "unknown" || outcome.result === runs.get(request),
-              `request ${request} gets another's result`,
+              () => `request ${request} gets another's result`,
             );
             callNext();
           });
@@ -59,6 +62,7 @@ export const rpc = defineLab({
       busyS: Math.ceil(calls / window) * (1 + 20 * slow_share) * tripS,
       crashable: [server],
       isDone: () => latenciesS.length + unknown === (nodes - 1) * calls,
+      progress: () => latenciesS.length + unknown,
       finish: () => ({
         answered: latenciesS.length,
         unknown,

@@ -3,7 +3,7 @@
 import type { Port, Process } from "../../cluster/port.js";
 import { type Task, waitFor } from "../../cluster/task.js";
 import { h32 } from "../../kernel/hash.js";
-import { Handle, LockError, type Part } from "./handle.js";
+import { Handle, LockError, type Part, unless } from "./handle.js";
 import { Link } from "./link.js";
 import {
   type Call,
@@ -37,7 +37,7 @@ export interface OpenOptions {
 }
 
 export function partitionOf(directory: string, partitionCount: number): number {
-  return h32(directory) % partitionCount;
+  return partitionCount === 1 ? 0 : h32(directory) % partitionCount;
 }
 
 /** Once its session has expired it is of no more use: make another. */
@@ -59,6 +59,11 @@ export class LockClient implements Process<ClientMessage> {
 
   get cacheHits(): number {
     return this.links.reduce((hits, link) => hits + (link?.cacheHits ?? 0), 0);
+  }
+
+  /** For a checker: what it could answer from its cache now. Null is a path that does not exist. */
+  cached(path: string): File | null | undefined {
+    return this.links[this.partitionOf(directoryOf(path))]?.cached(path);
   }
 
   /** It ignores what is not from its cell. */
@@ -99,13 +104,16 @@ export class LockClient implements Process<ClientMessage> {
     };
 
     const [home, inner] = [this.partitionOf(directoryOf(path)), this.partitionOf(path)];
-    const opened = yield* openAt(home, create);
-    const { isDirectory, isEphemeral, acl } = (opened.file as File).stat;
+    if (create?.isDirectory && create.isEphemeral && inner !== home) throw new LockError("cross-partition", path);
+    const mayLackShadow = create !== undefined && path !== root && !this.sharePartition(path, directoryOf(path));
+    let opened = mayLackShadow ? yield* unless(["not-found"], openAt(home, create)) : undefined;
+    // A directory exists once its own partition says so. Its maker may have crashed before the other heard of it.
+    if (mayLackShadow && opened === undefined) yield* (yield* this.open(directoryOf(path), { rights: [] })).close();
+    opened ??= yield* openAt(home, create);
+    const { isDirectory, acl } = (opened.file as File).stat;
     const own = partOf(home, opened);
     const children =
-      isDirectory && inner !== home
-        ? partOf(inner, yield* openAt(inner, { isDirectory, isEphemeral, acl, isShadow: true }))
-        : own;
+      isDirectory && inner !== home ? partOf(inner, yield* openAt(inner, { isDirectory, acl, isShadow: true })) : own;
     return new Handle(this, own, children, opened.wasCreated ?? false);
   }
 

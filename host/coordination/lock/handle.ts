@@ -79,11 +79,13 @@ export class Handle {
   }
 
   *setAcl(acl: Acl): Task {
-    for (const part of this.parts) yield* this.ask({ call: "set-acl", acl }, part);
+    this.demandOnePartition();
+    yield* this.ask({ call: "set-acl", acl });
   }
 
   *delete(): Task {
-    for (const part of this.parts) yield* this.ask({ call: "delete" }, part);
+    this.demandOnePartition();
+    yield* this.ask({ call: "delete" });
     this.sequencer = undefined;
   }
 
@@ -126,7 +128,7 @@ export class Handle {
     if (this.state === "closed") return;
     [this.state, this.sequencer] = ["closed", undefined];
     this.poison();
-    for (const part of this.parts) {
+    for (const part of new Set([this.children, this.own])) {
       part.forget();
       yield* unless(
         ["session-expired"],
@@ -135,8 +137,9 @@ export class Handle {
     }
   }
 
-  private get parts(): Part[] {
-    return [...new Set([this.children, this.own])];
+  /** Two partitions cannot change at one instant, and a crash between them would leave half a directory. */
+  private demandOnePartition(): void {
+    if (this.children !== this.own) throw new LockError("cross-partition", this.path);
   }
 
   private *lock(mode: LockMode, waits: boolean): Task<Sequencer> {

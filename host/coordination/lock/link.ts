@@ -82,6 +82,11 @@ export class Link {
     return this.state === "expired";
   }
 
+  /** What it could answer from its cache now. Null is a path that does not exist. */
+  cached(path: string): File | null | undefined {
+    return this.leaseLeftS > 0 ? this.cache.get(path) : undefined;
+  }
+
   /** It never gives up while the session lives. */
   call(call: Call, onResult: Pending["onResult"]): void {
     const cached = this.hasExpired ? { refusal: "session-expired" as const } : this.fromCache(call);
@@ -128,7 +133,7 @@ export class Link {
   }
 
   private fromCache(call: Call): Result | undefined {
-    const known = this.leaseLeftS > 0 ? this.cache.get(pathOf(call)) : undefined;
+    const known = this.cached(pathOf(call));
     const isAnswerable =
       call.call === "get"
         ? call.guard === undefined

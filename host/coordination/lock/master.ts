@@ -32,7 +32,7 @@ export class Master implements Lessor {
   constructor(
     private readonly port: Port<ClientMessage>,
     private readonly timing: Timing,
-    private readonly keepAlivesPerS: number,
+    private readonly leaseFor: (sessionCount: number) => number,
     private readonly database: Database,
     private readonly leader: Leader<Command, DatabaseState>,
   ) {
@@ -101,12 +101,8 @@ export class Master implements Lessor {
     return this.database.sessions.get(session)?.isProxy ?? false;
   }
 
-  /** Many sessions get longer leases, so that their KeepAlives do not swamp the master. */
   private wantedLeaseS(isProxy: boolean): number {
-    const { leaseS, longestLeaseS } = this.timing;
-    return isProxy
-      ? longestLeaseS
-      : Math.min(longestLeaseS, Math.max(leaseS, this.sessionByHello.size / this.keepAlivesPerS));
+    return isProxy ? this.timing.longestLeaseS : this.leaseFor(this.sessionByHello.size);
   }
 
   private propose(command: Unstamped<Command>, then?: (applied: Applied) => void): void {

@@ -57,7 +57,8 @@ export class Mirror implements Process<ClientMessage> {
     watched.set(from, source);
     const copies = yield* this.using(to, true, (directory) => directory.readDir());
     for (const [name, stat] of copies)
-      if (wanted.get(name)?.isDirectory !== stat.isDirectory) yield* this.remove(`${to}/${name}`, stat);
+      if (wanted.get(name)?.isDirectory !== stat.isDirectory && !(yield* this.remove(`${to}/${name}`, stat)))
+        wanted.delete(name);
     for (const [name, stat] of wanted) {
       if (stat.isDirectory) yield* this.match(client, reader, watched, `${from}/${name}`, `${to}/${name}`);
       else if (copies.get(name)?.checksum !== stat.checksum || copies.get(name)?.isDirectory) {
@@ -69,10 +70,16 @@ export class Mirror implements Process<ClientMessage> {
     return true;
   }
 
-  private *remove(path: string, { isDirectory }: Stat): Task {
+  /** False for a directory that the copy's partitions cannot delete. It stays, with no files. */
+  private *remove(path: string, { isDirectory }: Stat): Task<boolean> {
     const children = isDirectory ? yield* this.using(path, true, (directory) => directory.readDir()) : [];
-    for (const [name, stat] of children) yield* this.remove(`${path}/${name}`, stat);
-    yield* this.using(path, isDirectory, (node) => node.delete());
+    let isEmpty = true;
+    for (const [name, stat] of children) if (!(yield* this.remove(`${path}/${name}`, stat))) isEmpty = false;
+    function* deleted(node: Handle): Task<true> {
+      yield* node.delete();
+      return true;
+    }
+    return isEmpty && ((yield* unless(["cross-partition"], this.using(path, isDirectory, deleted))) ?? false);
   }
 
   private *using<Result>(

@@ -87,6 +87,7 @@ export type Refusal =
   | "denied"
   | "too-large"
   | "bad-argument"
+  | "cross-partition"
   | "generation-differs"
   | "busy"
   | "not-held"

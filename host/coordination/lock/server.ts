@@ -2,7 +2,7 @@ import { every, type Port, type Process } from "../../cluster/port.js";
 import type { Leader } from "../paxos/leader.js";
 import type { PaxosMessage } from "../paxos/protocol.js";
 import { Replica } from "../paxos/replica.js";
-import { type Command, Database, type DatabaseState, restoredFrom } from "./database.js";
+import { type Applied, type Command, Database, type DatabaseState, restoredFrom } from "./database.js";
 import { Master } from "./master.js";
 import { type ClientMessage, type Request, type Timing, timingOf } from "./protocol.js";
 
@@ -15,12 +15,14 @@ export interface LockServerOptions {
   readonly snapshotEvery?: number;
   /** Leases grow from 12 s to 60 s so as to stay near this. */
   readonly keepAlivesPerS?: number;
+  /** In place of that, every session but a proxy's gets this lease, in a LAN's seconds. */
+  readonly sessionLeaseS?: number;
   /** Where the master puts a copy of the database, and how often. */
   readonly backup?: { readonly everyS: number; save(state: DatabaseState): void };
   /** For a cell that starts on empty disks. Give every replica the same. */
   readonly restore?: DatabaseState;
   /** For a checker. */
-  onApplied?(command: Command, index: number): void;
+  onApplied?(applied: Applied, index: number): void;
 }
 
 const REQUESTS = ["hello", "keep-alive", "call"];
@@ -43,7 +45,7 @@ export class LockServer implements Process<LockMessage> {
     if (restore !== undefined) this.database.load(restoredFrom(restore));
     this.database.onApplied = (applied, index): void => {
       const { command } = applied;
-      options.onApplied?.(command, index);
+      options.onApplied?.(applied, index);
       if (command.epoch !== this.leader?.ballot) return;
       if (command.kind === "epoch") this.beginEpoch(this.leader);
       else this.master?.onApplied(applied);
@@ -72,13 +74,19 @@ export class LockServer implements Process<LockMessage> {
   }
 
   private beginEpoch(leader: Leader<Command, DatabaseState>): void {
-    const { keepAlivesPerS = 1000, backup } = this.options;
+    const { keepAlivesPerS = 1000, sessionLeaseS, backup } = this.options;
+    const { leaseS, longestLeaseS, secondS } = this.timing;
+    // Many sessions get longer leases, so that their KeepAlives do not swamp the master.
+    const leaseFor = (sessionCount: number): number =>
+      sessionLeaseS === undefined
+        ? Math.min(longestLeaseS, Math.max(leaseS, sessionCount / keepAlivesPerS))
+        : sessionLeaseS * secondS;
     const after: Port["after"] = (seconds, action) =>
       this.port.after(seconds, () => {
         if (this.leader === leader) action();
       });
     this.port.note("master");
-    this.master = new Master({ ...this.port, after }, this.timing, keepAlivesPerS, this.database, leader);
+    this.master = new Master({ ...this.port, after }, this.timing, leaseFor, this.database, leader);
     if (backup !== undefined) every({ after }, backup.everyS, () => backup.save(this.database.save()));
   }
 }

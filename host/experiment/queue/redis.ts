@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import { type Bytes, buildDigest } from "../../flash/store.js";
+import { type Bytes, buildDigest, sha256 } from "../../flash/store.js";
 import { InputError, RunError } from "../../kernel/errors.js";
 import type { Bundle } from "../job.js";
 
@@ -9,9 +9,10 @@ export interface JobData {
   readonly run: number;
 }
 
-/** Workers of another build would give other rows, so they never see this one's jobs. */
-export async function queueName(): Promise<string> {
-  return `motesim-${await buildDigest()}`;
+/** Workers of another build, or without those very modules, would give other rows, so they never see the jobs. */
+export async function queueName(moduleDigests: Iterable<string> = []): Promise<string> {
+  const modules = [...new Set(moduleDigests)].sort().join();
+  return `motesim-${await buildDigest()}${modules && `-${sha256(modules)}`}`;
 }
 
 /** Fails at once if Redis is not there. Once connected, it rides out a break. Messages leave the password out. */
@@ -59,7 +60,6 @@ export async function loadBundle(redis: Redis, key: string): Promise<Bundle> {
   const { [SETTINGS_FIELD]: settings, ...files } = await redis.hgetallBuffer(key);
   if (settings === undefined) throw new RunError("its sweep has ended");
   return {
-    mayRunCode: false,
     settings: new Map(JSON.parse(String(settings))),
     files: new Map(Object.entries(files).map(([field, bytes]) => [field.slice(FILE_PREFIX.length), bytes as Bytes])),
   };

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Job, Queue, QueueEvents } from "bullmq";
 import { RunError } from "../../kernel/errors.js";
 import { type Bundle, type Executor, failureOf, type Outcome } from "../job.js";
+import { moduleDigestsOf } from "../lab-modules.js";
 import type { WarningHandler } from "../run.js";
 import { connect, type JobData, queueName, storeBundle } from "./redis.js";
 
@@ -15,7 +16,8 @@ const FINISHED_JOB_LIFE_S = 3600;
 /** Hands runs to `motesim worker` processes through Redis. */
 export async function queueExecutor(address: string, bundle: Bundle, onWarning: WarningHandler): Promise<Executor> {
   const redis = await connect(address);
-  const name = await queueName();
+  const modules = moduleDigestsOf(bundle);
+  const name = await queueName(modules.values());
   const queue = new Queue<JobData, Outcome>(name, { connection: redis });
   const events = new QueueEvents(name, { connection: redis });
   // The connection mends itself, and the heartbeat notices if it does not.
@@ -41,6 +43,7 @@ export async function queueExecutor(address: string, bundle: Bundle, onWarning: 
   const promptOne = ({ jobId }: { jobId: string }): void => prompts.get(jobId)?.();
   events.on("completed", promptOne).on("failed", promptOne);
 
+  const workerCommand = ["motesim worker --queue ...", ...modules.keys()].join(" --lab ");
   let silentHeartbeats = 0;
   let hasSeenWorkers: boolean | undefined;
   const beat = async (): Promise<void> => {
@@ -50,7 +53,7 @@ export async function queueExecutor(address: string, bundle: Bundle, onWarning: 
     for (const prompt of prompts.values()) prompt();
     const hasWorkers = (await queue.getWorkersCount()) > 0;
     if (!hasWorkers && hasSeenWorkers !== false)
-      onWarning('no worker of this motesim version is connected: start "motesim worker --queue ..."');
+      onWarning(`no worker of this motesim version is connected: start "${workerCommand}"`);
     hasSeenWorkers = hasWorkers;
   };
   const heartbeat = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);

@@ -1,7 +1,10 @@
 import { Worker } from "bullmq";
 import { remembered } from "../../flash/images.js";
+import { sha256 } from "../../flash/store.js";
 import { RunError } from "../../kernel/errors.js";
+import { readInput } from "../files.js";
 import type { Executor, Outcome } from "../job.js";
+import { moduleDigestsOf } from "../lab-modules.js";
 import { threadPool } from "../pool.js";
 import { connect, type JobData, loadBundle, queueName } from "./redis.js";
 
@@ -12,12 +15,24 @@ const STALL_CHECK_MS = 3000;
 const MAX_STALLS = 3;
 const IDLE_POOL_MS = 10_000;
 
-/** Serves sweeps until the returned function is called, which waits for the runs under way. */
+/** By digest. One that is no lab is refused. */
+async function pathsOfModules(paths: readonly string[]): Promise<Map<string, string>> {
+  const byDigest = new Map<string, string>();
+  for (const path of paths) {
+    await (await import("../lab-subject.js")).importLab(path);
+    byDigest.set(sha256(await readInput(path)), path);
+  }
+  return byDigest;
+}
+
+/** Serves sweeps until the returned function is called, which waits for the runs under way. `labs` are modules. */
 export async function serveQueue(
   address: string,
   jobs: number,
+  labs: readonly string[],
   log: (message: string) => void,
 ): Promise<() => Promise<void>> {
+  const modules = await pathsOfModules(labs);
   const redis = await connect(address);
   const pools = new Map<string, Promise<Executor>>();
   const users = new Map<string, { running: number; idleSinceMs: number }>();
@@ -40,7 +55,16 @@ export async function serveQueue(
     try {
       const pool = await remembered(pools, bundleKey, async () => {
         log("serving a sweep");
-        return threadPool(await loadBundle(redis, bundleKey), jobs);
+        const bundle = await loadBundle(redis, bundleKey);
+        const ownPaths = new Map<string, string>();
+        for (const [named, digest] of moduleDigestsOf(bundle)) {
+          const path = modules.get(digest);
+          if (path === undefined) continue;
+          if (sha256(await readInput(path)) !== digest)
+            throw new RunError(`the worker's ${path} has changed: start it again`);
+          ownPaths.set(named, path);
+        }
+        return threadPool({ ...bundle, ownPaths }, jobs);
       });
       return await pool.run(run);
     } finally {
@@ -49,23 +73,26 @@ export async function serveQueue(
     }
   }
 
-  const worker = new Worker<JobData, Outcome>(await queueName(), (job) => serve(job.data), {
-    connection: redis,
-    concurrency: jobs,
-    lockDuration: LOCK_MS,
-    stalledInterval: STALL_CHECK_MS,
-    maxStalledCount: MAX_STALLS,
-  });
+  // A sweep may be of no module, of one, or of all of them.
+  const choices = [[], ...[...modules.keys()].map((digest) => [digest]), modules.keys()];
   let lastComplaint = "";
-  worker.on("error", ({ message }) => {
-    if (message !== lastComplaint) log(`Redis: ${message}`);
-    lastComplaint = message;
-  });
-  await worker.waitUntilReady();
+  const workers = [...new Set(await Promise.all(choices.map((digests) => queueName(digests))))].map((name) =>
+    new Worker<JobData, Outcome>(name, (job) => serve(job.data), {
+      connection: redis,
+      concurrency: jobs,
+      lockDuration: LOCK_MS,
+      stalledInterval: STALL_CHECK_MS,
+      maxStalledCount: MAX_STALLS,
+    }).on("error", ({ message }) => {
+      if (message !== lastComplaint) log(`Redis: ${message}`);
+      lastComplaint = message;
+    }),
+  );
+  await Promise.all(workers.map((worker) => worker.waitUntilReady()));
   const tidying = setInterval(() => closePools(IDLE_POOL_MS).catch(() => {}), IDLE_POOL_MS);
   return async (): Promise<void> => {
     clearInterval(tidying);
-    await worker.close(redis.status !== "ready");
+    await Promise.all(workers.map((worker) => worker.close(redis.status !== "ready")));
     await closePools(0);
     redis.disconnect();
   };

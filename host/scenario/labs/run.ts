@@ -1,15 +1,17 @@
 import { Cluster } from "../../cluster/cluster.js";
-import { type FaultKind, RandomFaults, scheduleFaults } from "../../cluster/faults.js";
-import type { Lab, TableRow, Trial } from "../../cluster/lab.js";
-import { Lan } from "../../cluster/network.js";
-import { InputError, RunError, withCommas } from "../../kernel/errors.js";
-import { Kernel, secondsToNs } from "../../kernel/kernel.js";
-import { LIMITS } from "../../kernel/limits.js";
+import { FaultMix, type StruckFault } from "../../cluster/fault-mix.js";
+import { scheduleFaults } from "../../cluster/faults.js";
+import { type Lab, type Metrics, mostOf, sumOf, type TableRow } from "../../cluster/lab.js";
+import { runUntilDone } from "../../cluster/progress.js";
+import { RunError } from "../../kernel/errors.js";
+import { Kernel } from "../../kernel/kernel.js";
 import type { Resources } from "../resources.js";
 import { createWorld } from "../world.js";
 import { MoteField } from "./field.js";
 import { fieldScenarioOf } from "./mesh-scenario.js";
 import type { LabScenario } from "./schema.js";
+import { processCountOf } from "./validity.js";
+import { lanOf, queueingOf } from "./wiring.js";
 
 /** The inputs come before `seed`, and the lab's headline metrics straight after `version`. Null does not apply. */
 export interface LabRow {
@@ -36,53 +38,17 @@ export class Violation extends RunError {
   }
 }
 
-const LAN_DELAY_S = 0.0015;
-// A run that is not done this long after its last fault never will be.
-const PATIENCE = { busyTimes: 50, delays: 5000 };
+/** Begins the column of each rare state. Only a run with random faults has them. */
+export const REACHED = "reached_";
 
-/** Refuses values that cannot work. */
-export function processCountOf(lab: Lab, scenario: LabScenario): number {
-  const count = lab.processes?.(scenario) ?? scenario.nodes;
-  if (!(count <= LIMITS.labProcesses))
-    throw new InputError(
-      `this lab would have ${withCommas(count)} processes, and the limit is ${withCommas(LIMITS.labProcesses)}`,
-    );
-  for (const [index, { type, at, until, node, one_way }] of scenario.events.entries()) {
-    const stranger = [node].flat().find((id) => id > count);
-    if (stranger !== undefined)
-      throw new InputError(`events[${index}]: there is no process ${stranger}; they are 1 to ${count}`);
-    if (until !== undefined && until <= at) throw new InputError(`events[${index}]: until must be later than at`);
-    if (type === "crash" && one_way !== undefined) throw new InputError(`events[${index}]: a crash has no one_way`);
-  }
-  return count;
-}
-
-/** The faults that the user asks for and the lab does not claim to bear. */
-export function untoleratedBy(lab: Lab, scenario: LabScenario): FaultKind[] {
-  const noise = (["loss", "duplication", "reordering"] as const).filter((kind) => scenario[kind] > 0);
-  const events = scenario.events.map(({ type }): FaultKind => (type === "crash" ? "crashes" : "partitions"));
-  return [...new Set([...noise, ...events])].filter((kind) => !lab.tolerates.includes(kind));
-}
-
-/** Returns when the work was last finished, or null if it was not. */
-function runUntilDone(cluster: Cluster, trial: Trial): number | null {
-  const { kernel } = cluster;
-  const patienceS = PATIENCE.busyTimes * trial.busyS + PATIENCE.delays * cluster.delayS;
-  const [calmNs, lastNs] = [cluster.calmFromS, Math.min(LIMITS.runSeconds, cluster.calmFromS + patienceS)].map(
-    secondsToNs,
-  );
-  // The last faults heal at that very instant.
-  kernel.at(calmNs + 1, () => {});
-  let doneAtS: number | null = null;
-  for (let events = 0; cluster.violation === undefined && kernel.step(lastNs); events++) {
-    if (events === LIMITS.labEvents) throw new RunError(`the lab has passed the limit of ${withCommas(events)} events`);
-    doneAtS = trial.isDone() ? (doneAtS ?? cluster.nowS) : null;
-    if (doneAtS !== null && kernel.nowNs > calmNs) return doneAtS;
-  }
-  if (cluster.nowS > LIMITS.runSeconds - patienceS / PATIENCE.busyTimes && cluster.violation === undefined)
-    throw new InputError("the lab would take longer than the longest run, which is 104 days");
-  cluster.check(false, `there is no more progress, and the work is not done`);
-  return null;
+function loadOf(cluster: Cluster, serviceS: number): Metrics {
+  const inboxes = cluster.ids.map((id) => cluster.machineOf(id).inbox);
+  const isTimed = serviceS > 0 && cluster.nowS > 0;
+  return {
+    busiest_use: isTimed ? mostOf(inboxes.map(({ busyS }) => busyS)) / cluster.nowS : null,
+    queue_wait_max_s: isTimed ? mostOf(inboxes.map(({ longestWaitS }) => longestWaitS)) : null,
+    queue_drops: sumOf(inboxes.map(({ droppedCount }) => droppedCount)),
+  };
 }
 
 /** By setting, the rows of the files that the scenario names. */
@@ -102,6 +68,8 @@ export async function tablesOf(
 export interface LabWatcher {
   /** Before anything has happened. */
   onCluster?(cluster: Cluster): void;
+  /** Gets the list to which each random fault is added as it strikes. */
+  onFaults?(struck: readonly StruckFault[]): void;
   /** After a run with no violation. */
   onAnswer?(rows: readonly TableRow[] | undefined): void;
 }
@@ -115,19 +83,16 @@ export async function runLabScenario(
 ): Promise<LabRow> {
   const { nodes, network, seed } = scenario;
   const processCount = processCountOf(lab, scenario);
+  const burst = lab.burst?.(scenario) ?? 3 * processCount;
   const mesh =
     network === "mesh"
-      ? await (await import("./mesh.js")).Mesh.create(
-          scenario,
-          processCount,
-          lab.burst?.(scenario) ?? 3 * processCount,
-          resources,
-        )
+      ? await (await import("./mesh.js")).Mesh.create(scenario, processCount, burst, resources)
       : undefined;
   const motes = fieldScenarioOf(lab, scenario);
   const world = motes && (await createWorld(motes, resources));
   const field = world && new MoteField(world);
-  const carrier = mesh ?? new Lan(world?.kernel ?? new Kernel(), seed, scenario.delay_s ?? LAN_DELAY_S);
+  const carrier = mesh ?? (await lanOf(lab, scenario, world?.kernel ?? new Kernel()));
+  const serviceS = scenario.service_s ?? lab.serviceS?.(scenario) ?? 0;
   const { loss, duplication, reordering } = scenario;
   const cluster = new Cluster(carrier, {
     seed,
@@ -135,6 +100,9 @@ export async function runLabScenario(
     driftPpm: scenario.drift_ppm,
     syncS: scenario.disk_sync_s,
     processCount,
+    serviceS,
+    queueLimit: scenario.queue_limit,
+    queueingS: queueingOf(lab, scenario, serviceS, burst),
   });
   watcher.onCluster?.(cluster);
   const trial = lab.start(cluster, { ...scenario, ...(await tablesOf(lab, scenario, resources)) }, field);
@@ -142,11 +110,16 @@ export async function runLabScenario(
     cluster,
     scenario.events.map(({ until, ...event }) => ({ ...event, duration: until && until - event.at })),
   );
-  if (scenario.faults === "random") new RandomFaults(cluster, trial, lab.tolerates);
-  const doneAtS = runUntilDone(cluster, trial);
+  const isRandom = scenario.faults === "random";
+  if (isRandom) {
+    const { struck } = new FaultMix(cluster, trial, lab.tolerates, scenario.only_faults);
+    watcher.onFaults?.(struck);
+  }
+  const doneAtS = runUntilDone(cluster, trial, loss);
 
   const metrics = trial.finish();
-  const { messages, datagrams, crashes, recoveries, partitions, lostWrites } = cluster.counts;
+  const { messages, datagrams, crashes, recoveries, partitions, holds, pauses, slowDisks, clockJumps, lostWrites } =
+    cluster.counts;
   const row: LabRow = {
     lab: lab.name,
     nodes,
@@ -165,11 +138,17 @@ export async function runLabScenario(
     late_datagrams: null,
     ...mesh?.metrics(),
     ...field?.metrics,
-    faults_injected: crashes + partitions + cluster.network.disturbedCount,
+    ...loadOf(cluster, serviceS),
+    faults_injected: crashes + partitions + holds + pauses + slowDisks + clockJumps + cluster.network.disturbedCount,
     crashes,
     recoveries,
     partitions,
+    holds,
+    pauses,
+    slow_disks: slowDisks,
+    clock_jumps: clockJumps,
     lost_writes: lostWrites,
+    ...Object.fromEntries(isRandom ? [...cluster.rareStates].map(([name, count]) => [REACHED + name, count]) : []),
   };
   if (cluster.violation === undefined) {
     watcher.onAnswer?.(trial.answer?.());

@@ -1,6 +1,7 @@
 // The keys of a lab's run: those of every lab, those of the radio network under `mesh`, and the lab's own.
 
 import * as z from "zod";
+import { type FaultType, KIND_OF_FAULT } from "../../cluster/faults.js";
 import type { Lab, LabSetting } from "../../cluster/lab.js";
 import { InputError, quote } from "../../kernel/errors.js";
 import { LIMITS } from "../../kernel/limits.js";
@@ -14,16 +15,26 @@ const processId = whole(1, LIMITS.labProcesses);
 const chance = real(0, 0.9, "share").default(0);
 const { shape: mote } = scenarioSchema;
 
+const megabits = real(1e-6, 1e6);
+const processes = (description: string): z.ZodType<number | number[]> =>
+  noted(z.union([processId, z.array(processId).min(1)]), description, {
+    takes: "a process's number, or a list of them",
+  });
+
 const faultSchema = z.strictObject({
-  type: noted(z.enum(["crash", "partition"]), "What happens"),
+  type: noted(z.enum(Object.keys(KIND_OF_FAULT) as FaultType[]), "What happens"),
   at: noted(seconds.default(0), "When, in simulated seconds"),
   until: noted(seconds.optional(), "When it ends"),
-  node: noted(
-    z.union([processId, z.array(processId).min(1)]),
-    "The processes that crash, or that are cut off from the rest",
-    { takes: "a process's number, or a list of them" },
-  ),
-  one_way: noted(z.boolean().optional(), "Only what they send is lost"),
+  node: processes("The processes that it strikes, or that it parts from the rest"),
+  one_way: noted(z.boolean().optional(), "It takes only what they send"),
+  by_s: noted(seconds.optional(), "What each sync takes longer, or how far the clock jumps ahead"),
+});
+
+const wireSchema = z.strictObject({
+  between: processes("The processes at one end"),
+  and: processes("Those at the other end; all by default").optional(),
+  delay_s: noted(real(0, 1000, "s").optional(), "Added to the delay of lan"),
+  bandwidth_mbps: noted(megabits.optional(), "Megabits a second of each of these links, each way"),
 });
 
 const commonShape = {
@@ -35,10 +46,15 @@ const commonShape = {
     z.enum(["none", "random"]).default("none"),
     "Random: the seed picks a mix of those that the lab tolerates",
   ),
-  events: noted(z.array(faultSchema).max(LIMITS.labFaults).default([]), "Crashes and partitions at given times"),
+  only_faults: noted(
+    z.array(whole(1, LIMITS.labFaults)).max(LIMITS.labFaults).optional(),
+    "The numbers of the random faults to keep, as --check prints them",
+    { otherwise: "all" },
+  ),
+  events: noted(z.array(faultSchema).max(LIMITS.labFaults).default([]), "Faults at given times"),
   delay_s: noted(
     real(1e-6, 1000, "s").optional(),
-    "Time-outs take this for a message's longest delay. On lan a delay is from a third of it to all of it",
+    "A message's longest delay, from which time-outs follow. On lan a delay is from a third of it to all of it",
     { otherwise: "0.0015; on mesh, by its size" },
   ),
   loss: noted(chance, "The chance that a message is lost"),
@@ -46,6 +62,17 @@ const commonShape = {
   reordering: noted(chance, "That it is held back"),
   drift_ppm: noted(real(0, 10_000, "ppm").default(100), "The most that a process's clock is fast or slow"),
   disk_sync_s: noted(real(0, 10, "s").default(0.005), "The time that a disk takes to make writes safe"),
+  service_s: noted(real(0, 100, "s").optional(), "The time that a process takes over each message that comes to it", {
+    otherwise: "0, unless the lab has its own",
+  }),
+  queue_limit: noted(whole(1, 1e6).default(10_000), "Messages that can wait for one process; more are dropped"),
+  bandwidth_mbps: noted(megabits.optional(), "Megabits a second of each link on lan, each way", {
+    otherwise: "no limit",
+  }),
+  wires: noted(
+    z.array(wireSchema).max(LIMITS.labWires).default([]),
+    "Links on lan with a delay or bandwidth of their own",
+  ),
 };
 
 const meshShape = {

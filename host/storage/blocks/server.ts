@@ -2,16 +2,16 @@ import type { Disk } from "../../cluster/port.js";
 import { all, sleep, startTask, synced, type Task } from "../../cluster/task.js";
 import type { BlockClient, BlockName, BlockRequest, Peer } from "./client.js";
 
-interface Stored {
+export interface Stored {
   readonly name: BlockName;
   readonly rows: readonly unknown[];
 }
 
-const PREFIX = "block/";
-const keyOf = ({ file, index }: BlockName): string => `${PREFIX}${index}/${file}`;
+export const BLOCK = "block/";
+export const keyOf = ({ file, index }: BlockName): string => `${BLOCK}${index}/${file}`;
 
 export function blocksOn(disk: Disk): Stored[] {
-  return disk.keys(PREFIX).map((key) => disk.read(key) as Stored);
+  return disk.keys(BLOCK).map((key) => disk.read(key) as Stored);
 }
 
 /** A worker's blocks. It sees to it that each is on the first workers of its ring that answer. */

@@ -4,6 +4,7 @@ import type { Port } from "../../cluster/port.js";
 import { zipfSampler } from "../../cluster/zipf.js";
 import { timingOf } from "../../coordination/lock/protocol.js";
 import { Cache, CacheClient, type CacheMessage, Origin } from "../replication/cache.js";
+import { watchCaches } from "../watches/cache.js";
 import { RegisterUsers } from "./register-users.js";
 
 export const cache = defineLab({
@@ -50,17 +51,21 @@ export const cache = defineLab({
     const served = new Map<number, number>();
     const onServed = (by: number): unknown => served.set(by, (served.get(by) ?? 0) + 1);
 
+    const caches = new Map<number, Cache>();
+    const cacheOn = (port: Port<CacheMessage>, parents: readonly number[], capacity: number): Cache => {
+      const own = new Cache(port, coherence, parents, capacity);
+      caches.set(port.id, own);
+      return own;
+    };
+    if (coherence.invalidates) watchCaches(cluster, origin, caches);
     const aboveProxies = tier.length > 0 ? tier : [origin];
     cluster.start<CacheMessage>(origin, (port) => new Origin(port, coherence, values.origin_s));
-    for (const id of tier)
-      cluster.start<CacheMessage>(id, (port) => new Cache(port, coherence, [origin], values.tier_keys));
-    for (const id of proxies)
-      cluster.start<CacheMessage>(id, (port) => new Cache(port, coherence, aboveProxies, values.proxy_keys));
+    for (const id of tier) cluster.start<CacheMessage>(id, (port) => cacheOn(port, [origin], values.tier_keys));
+    for (const id of proxies) cluster.start<CacheMessage>(id, (port) => cacheOn(port, aboveProxies, values.proxy_keys));
     for (const [place, id] of clients.entries()) {
       cluster.start<CacheMessage>(id, (port) => {
-        const own = new Cache(
+        const own = cacheOn(
           port,
-          coherence,
           proxies.length > 0 ? [proxies[place % proxies.length]] : aboveProxies,
           values.client_keys,
         );
@@ -75,6 +80,8 @@ export const cache = defineLab({
       busyS,
       crashable: [origin, ...tier, ...proxies],
       isDone: () => users.isDone,
+      progress: () => users.endedCount,
+      longestWaitS: coherence.leaseS,
       finish: () => ({
         hit_rate: shareOf([...clients, ...proxies, ...tier]),
         ...users.finish(coherence.invalidates ? "linearizable" : undefined),

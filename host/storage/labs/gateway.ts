@@ -1,7 +1,7 @@
 import { Balancer, type WebMessage } from "../../balancing/web/balancer.js";
 import { WEB_POLICIES } from "../../balancing/web/policies.js";
 import type { Cluster } from "../../cluster/cluster.js";
-import { FAULT_KINDS, injectNow } from "../../cluster/faults.js";
+import { EVERY_FAULT, injectNow } from "../../cluster/faults.js";
 import { defineLab, type Field, setting } from "../../cluster/lab.js";
 import { CellRig } from "../../coordination/labs/lock/rig.js";
 import { timingOf } from "../../coordination/lock/protocol.js";
@@ -10,6 +10,7 @@ import { backupsInto } from "../gateway/backups.js";
 import { GATEWAY_STAGES, type SinkMessage } from "../gateway/protocol.js";
 import { type GatewayMessage, GatewayServer } from "../gateway/server.js";
 import { SinkHost } from "../gateway/sink.js";
+import { watchGateway } from "../watches/gateway.js";
 import { type AuditMessage, GatewayAudit } from "./gateway-audit.js";
 import { WorkerRig } from "./workers.js";
 
@@ -47,7 +48,7 @@ export const gateway = defineLab({
     policy: setting.choice(Object.keys(WEB_POLICIES) as (keyof typeof WEB_POLICIES)[], "The balancer's"),
     fencing: setting.flag(true, "Blocks carry the generation of the primary's sequencer"),
   },
-  tolerates: FAULT_KINDS,
+  tolerates: EVERY_FAULT,
   totals: ["acknowledged", "counted", "lost", "duplicated", "primaries", "fenced_writes", "fail_overs"],
   field: ({ interval, duration }) => ({ intervalS: interval, durationS: duration }),
   processes({ servers, stores, replicas }) {
@@ -71,6 +72,8 @@ export const gateway = defineLab({
       costS: cluster.delayS / 100,
       repairEveryS: REPAIR_EVERY * secondS,
     });
+
+    watchGateway(cluster, cell, store);
 
     let sink: SinkHost;
     cluster.start<SinkMessage>(sinkId, (port) => {
@@ -96,8 +99,10 @@ export const gateway = defineLab({
       });
     }
     let primaries = 0;
-    cluster.noted.subscribe((_, label) => {
-      primaries += Number(label === "primary");
+    cluster.noted.subscribe((id, label) => {
+      if (label !== "primary") return;
+      primaries++;
+      cluster.elected.emit(id);
     });
     const capacities = servers.map(() => 1);
     const thresholds = { baseS: 2 * cluster.delayS, criticalS: secondS, stallS: 2 * secondS };
@@ -133,6 +138,8 @@ export const gateway = defineLab({
       leader,
       crashable: cluster.ids.filter((id) => id !== clientId),
       isDone: () => audit.isDone,
+      progress: () => sink.keptCount,
+      longestWaitS: cell.longestWaitS,
       answer: () => audit.totals,
       finish: () => ({
         ...audit.counts,

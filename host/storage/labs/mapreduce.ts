@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.js";
-import { FAULT_KINDS } from "../../cluster/faults.js";
+import { EVERY_FAULT } from "../../cluster/faults.js";
 import { defineLab, type Lab, type LabValues, mostOf, setting, sumOf, type Trial } from "../../cluster/lab.js";
 import { sleep, startTask, type Task } from "../../cluster/task.js";
 import { RpcPeer } from "../../coordination/rpc-peer.js";
@@ -32,7 +32,7 @@ type Values = LabValues<typeof SETTINGS>;
 const COMMON = {
   nodes: setting.whole(4, 1, 64, "Workers"),
   nodesAlias: "workers",
-  tolerates: FAULT_KINDS,
+  tolerates: EVERY_FAULT,
   totals: ["repeated_tasks", "copies_made"],
   processes({ nodes, replicas, kill }: Values): number {
     if (replicas > nodes) throw new InputError(`${replicas} replicas need as many workers, and there are ${nodes}`);
@@ -123,6 +123,10 @@ function startJob(cluster: Cluster, values: Values, stages: readonly Stage[], in
     busyS: stages.length * (mappingS * values.remote_cost + 10 * tripS) + repairEveryS,
     crashable: store.workers,
     isDone: () => isWhole,
+    // Tasks that are done again and again are no progress.
+    progress: () =>
+      sumOf(stages.map((_, place) => rig.copiesOf(String(place), blockCount).filter((count) => count > 0).length)) +
+      Math.min(stages.length * blockCount, driver.counts.localBlocks + driver.counts.remoteBlocks),
     answer: () => answer,
     finish: () => ({
       time: mostOf(driver.costByWorker.values()) + values.task_cost,

@@ -6,6 +6,7 @@ import { InputError } from "../../kernel/errors.js";
 import { BackupClient } from "../replication/primary-backup/client.js";
 import { type Group, type ReplicationMessage, shardOf } from "../replication/primary-backup/protocol.js";
 import { BackupReplica, type ReplicaMessage } from "../replication/primary-backup/replica.js";
+import { watchPrimaryBackup } from "../watches/primary-backup.js";
 import { RegisterUsers } from "./register-users.js";
 
 const CELL = { nodes: 3, shards: 1, proxies: 0 };
@@ -66,6 +67,7 @@ export const primaryBackup = defineLab({
           ? { bootS: values.boot_s * secondS, replayPerS: values.replay_per_s / secondS }
           : undefined,
     };
+    watchPrimaryBackup(cluster, group, cell);
     const keysOf = Array.from({ length: shards }, (): string[] => []);
     for (let key = 0; keysOf.some(({ length }) => length < KEYS_PER_SHARD); key++) {
       const own = keysOf[shardOf(`key ${key}`, group)];
@@ -121,6 +123,12 @@ export const primaryBackup = defineLab({
       leader,
       crashable: cluster.ids.filter((id) => !clients.includes(id)),
       isDone: () => cluster.nowS >= busyS && cluster.isUp(clients[0]) && users.isDone,
+      progress: () => users.endedCount,
+      longestWaitS:
+        cell.longestWaitS +
+        (group.cold === undefined
+          ? 0
+          : group.cold.bootS + (clients.length * busyS) / (values.think * secondS) / group.cold.replayPerS),
       finish: () => ({
         outage_s: outageS,
         ...users.finish(group.reads === "primary" || group.cold !== undefined ? "linearizable" : "sequential"),

@@ -1,9 +1,10 @@
-import { FAULT_KINDS } from "../../cluster/faults.js";
+import { EVERY_FAULT } from "../../cluster/faults.js";
 import { defineLab, setting, sumOf } from "../../cluster/lab.js";
 import { pick } from "../../cluster/port.js";
 import { exchangeS } from "../../coordination/commit/protocol.js";
 import { InputError } from "../../kernel/errors.js";
 import { copyOn, QuorumClient, type QuorumMessage, QuorumReplica } from "../replication/quorum.js";
+import { QuorumWatch } from "../watches/quorum.js";
 import { RegisterUsers } from "./register-users.js";
 
 // In exchanges of a question and its answer.
@@ -26,7 +27,7 @@ export const quorum = defineLab({
       "A history that is not linearizable is a violation. Otherwise stale reads are only counted",
     ),
   },
-  tolerates: FAULT_KINDS,
+  tolerates: EVERY_FAULT,
   totals: ["reads", "writes", "stale_reads", "aborted_writes", "repairs"],
   processes({ nodes, r, w, clients }) {
     if (Math.max(r, w) > nodes) throw new InputError(`r and w can be at most the ${nodes} replicas`);
@@ -39,6 +40,7 @@ export const quorum = defineLab({
       r: values.r || majority,
       w: values.w || majority,
     };
+    new QuorumWatch(cluster, quorums, values.strict);
     const [stepS, keys] = [exchangeS(cluster), Array.from({ length: values.keys }, (_, key) => `key ${key}`)];
     const busyS = values.calls * (THINK + 1) * stepS;
     const users = new RegisterUsers(cluster, {
@@ -71,6 +73,7 @@ export const quorum = defineLab({
     return {
       busyS,
       isDone: () => users.isDone && (!values.repair || keys.every(agreeOn)),
+      progress: () => users.endedCount,
       finish: () => ({
         ...users.finish(values.strict ? "linearizable" : undefined),
         aborted_writes: sumOf(clients.map(({ abortedCount }) => abortedCount)),

@@ -40,6 +40,10 @@ export class RegisterUsers {
     return this.latenciesS.read.length;
   }
 
+  get endedCount(): number {
+    return this.latenciesS.read.length + this.latenciesS.write.length;
+  }
+
   start(port: Port, registers: Registers): void {
     this.working.add(port.id);
     startTask(this.use(port, registers));

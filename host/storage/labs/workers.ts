@@ -5,6 +5,7 @@ import { sumOf } from "../../cluster/lab.js";
 import type { Store } from "../blocks/client.js";
 import { blocksOn } from "../blocks/server.js";
 import { StorageWorker, type WorkerMessage, type WorkerOptions } from "../mapreduce/worker.js";
+import { watchBlocks } from "../watches/blocks.js";
 
 export class WorkerRig {
   private readonly lives: StorageWorker[] = [];
@@ -14,6 +15,7 @@ export class WorkerRig {
     readonly store: Store,
     options: WorkerOptions,
   ) {
+    watchBlocks(cluster, store);
     for (const id of store.workers)
       cluster.start<WorkerMessage>(
         id,

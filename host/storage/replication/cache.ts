@@ -32,6 +32,8 @@ export interface Coherence {
   readonly invalidates: boolean;
 }
 
+export const [HAS_RUN, VALUE] = ["has run", "value/"];
+
 /** Who below may have a copy of what. */
 class Holders {
   private readonly leases = new Map<string, Map<number, { endsAt: number }>>();
@@ -43,7 +45,7 @@ class Holders {
     private readonly port: Port<CacheMessage>,
     private readonly coherence: Coherence,
   ) {
-    this.knownFrom = port.now() + (port.disk.read("has run") ? coherence.leaseS : 0);
+    this.knownFrom = port.now() + (port.disk.read(HAS_RUN) ? coherence.leaseS : 0);
   }
 
   fill({ key, number, trail }: Fetch, value: string, leaseS: number, servedBy: number): void {
@@ -56,7 +58,7 @@ class Holders {
           endsAt: Math.max(port.now() + leaseS, this.leases.get(key)?.get(to)?.endsAt ?? 0),
         }),
       );
-    if (!port.disk.read("has run")) port.disk.write("has run", true);
+    if (!port.disk.read(HAS_RUN)) port.disk.write(HAS_RUN, true);
     port.disk.sync(() => port.send(to, { type: "fill", key, number, trail, value, leaseS, servedBy }));
   }
 
@@ -94,6 +96,8 @@ export class Origin implements Process<CacheMessage> {
   private readonly holders: Holders;
   /** By key, how many writes are under way. It gives no lease meanwhile. */
   private readonly writing = new Map<string, number>();
+  /** The stores under way. A repeat of one would only recall the same copies again. */
+  private readonly storing = new Set<string>();
 
   /** A read takes `readS`. */
   constructor(
@@ -112,7 +116,7 @@ export class Origin implements Process<CacheMessage> {
       port.after(this.readS, () =>
         this.holders.fill(
           message,
-          port.disk.read<{ value: string }>(`value/${message.key}`)?.value ?? "",
+          port.disk.read<{ value: string }>(VALUE + message.key)?.value ?? "",
           this.writing.get(message.key) ? 0 : this.coherence.leaseS,
           port.id,
         ),
@@ -121,14 +125,18 @@ export class Origin implements Process<CacheMessage> {
 
   private *store(from: number, { key, number, value }: CacheMessage & { type: "store" }): Task {
     const { port, writing } = this;
-    const stored = (): { numbers: Record<number, number> } | undefined => port.disk.read(`value/${key}`);
+    const stored = (): { numbers: Record<number, number> } | undefined => port.disk.read(VALUE + key);
     const isNew = (): boolean => number > (stored()?.numbers[from] ?? 0);
+    const call = `${from}/${number}`;
+    if (this.storing.has(call)) return;
+    this.storing.add(call);
     writing.set(key, (writing.get(key) ?? 0) + 1);
     if (isNew()) yield* this.holders.invalidate(key);
     // One write, so that a crash cannot part the value from the record of its call.
-    if (isNew()) port.disk.write(`value/${key}`, { value, numbers: { ...stored()?.numbers, [from]: number } });
+    if (isNew()) port.disk.write(VALUE + key, { value, numbers: { ...stored()?.numbers, [from]: number } });
     yield* synced(port);
     writing.set(key, (writing.get(key) as number) - 1);
+    this.storing.delete(call);
     port.send(from, { type: "stored", number });
   }
 }
@@ -137,6 +145,8 @@ export class Origin implements Process<CacheMessage> {
 export class Cache implements Process<CacheMessage> {
   private readonly copies = new Map<string, { value: string; endsAt: number }>();
   private readonly invalidatedAt = new Map<string, number>();
+  /** The invalidations under way, by number. Passing on every repeat would multiply them at each level. */
+  private readonly recalling = new Set<number>();
   private readonly holders: Holders;
   private readonly startedAt: number;
 
@@ -150,11 +160,16 @@ export class Cache implements Process<CacheMessage> {
     this.startedAt = port.now();
   }
 
-  lookUp(key: string): { value: string; endsAt: number } | undefined {
+  /** The copy that it could serve now. It does not count as a use. */
+  peek(key: string): { value: string; endsAt: number } | undefined {
     const copy = this.copies.get(key);
+    return copy !== undefined && this.port.now() < copy.endsAt ? copy : undefined;
+  }
+
+  lookUp(key: string): { value: string; endsAt: number } | undefined {
+    const copy = this.peek(key);
     this.copies.delete(key);
-    if (copy === undefined || copy.endsAt <= this.port.now()) return undefined;
-    this.copies.set(key, copy);
+    if (copy !== undefined) this.copies.set(key, copy);
     return copy;
   }
 
@@ -191,10 +206,14 @@ export class Cache implements Process<CacheMessage> {
           Math.max(0, endsAt - port.now()),
           message.servedBy,
         );
-    } else if (message.type === "invalidate") {
+    } else if (message.type === "invalidate" && !this.recalling.has(message.number)) {
+      this.recalling.add(message.number);
       copies.delete(message.key);
       this.invalidatedAt.set(message.key, port.now());
-      startTask(holders.invalidate(message.key), () => port.send(from, { ...message, type: "invalidated" }));
+      startTask(holders.invalidate(message.key), () => {
+        this.recalling.delete(message.number);
+        port.send(from, { ...message, type: "invalidated" });
+      });
     } else if (message.type === "invalidated") holders.acknowledge(message.number);
   }
 }

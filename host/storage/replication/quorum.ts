@@ -7,7 +7,7 @@ import { Participant } from "../../coordination/commit/participant.js";
 import { type CommitMessage, exchangeS, type Resource } from "../../coordination/commit/protocol.js";
 import type { Registers } from "./registers.js";
 
-interface Copy {
+export interface Copy {
   readonly key: string;
   readonly value: string;
   readonly version: number;
@@ -25,7 +25,7 @@ export interface Quorums {
   readonly w: number;
 }
 
-const PREFIX = "copy/";
+export const COPY = "copy/";
 
 /** Two writes share a version only where write quorums need not meet. */
 function isNewer(a: Copy, b: Copy): boolean {
@@ -33,7 +33,7 @@ function isNewer(a: Copy, b: Copy): boolean {
 }
 
 export function copyOn(disk: Disk, key: string): Copy {
-  return disk.read<Copy>(PREFIX + key) ?? { key, value: "", version: 0 };
+  return disk.read<Copy>(COPY + key) ?? { key, value: "", version: 0 };
 }
 
 export class QuorumReplica implements Process<QuorumMessage>, Resource<Copy, null> {
@@ -57,7 +57,7 @@ export class QuorumReplica implements Process<QuorumMessage>, Resource<Copy, nul
       every(port, repairEveryS, () =>
         port.send(pick(port, peers), {
           type: "repair",
-          copies: disk.keys(PREFIX).map((key) => disk.read(key) as Copy),
+          copies: disk.keys(COPY).map((key) => disk.read(key) as Copy),
         }),
       );
   }
@@ -95,7 +95,7 @@ export class QuorumReplica implements Process<QuorumMessage>, Resource<Copy, nul
 
   private keep(copy: Copy): boolean {
     const isKept = isNewer(copy, copyOn(this.port.disk, copy.key));
-    if (isKept) this.port.disk.write(PREFIX + copy.key, copy);
+    if (isKept) this.port.disk.write(COPY + copy.key, copy);
     return isKept;
   }
 }

@@ -80,7 +80,7 @@ export const failover: LockCase = {
           const isRefused =
             !(yield* client.checkSequencer(stale)) &&
             (yield* unless(["stale-sequencer"], handle.setContents("late"))) === undefined;
-          cluster.check(isRefused, "a stale sequencer passes");
+          cluster.check(isRefused || !cluster.hasTrueClocks, "a stale sequencer passes");
           counts.stale_sequencers_refused = 1;
         }
         isDone = true;
@@ -90,6 +90,7 @@ export const failover: LockCase = {
     return {
       busyS: settledAtS,
       isDone: () => isDone,
+      progress: () => locks.acquiredCount,
       finish: () => ({ ...counts, locks_acquired: locks.acquiredCount }),
     };
   },

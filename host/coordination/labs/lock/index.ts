@@ -1,4 +1,4 @@
-import { FAULT_KINDS } from "../../../cluster/faults.js";
+import { EVERY_FAULT } from "../../../cluster/faults.js";
 import { defineLab, setting } from "../../../cluster/lab.js";
 import { InputError } from "../../../kernel/errors.js";
 import { failover } from "./failover.js";
@@ -11,6 +11,8 @@ import { scale } from "./scale.js";
 const CASES = { mixed, failover, scale, mirror, names };
 // The history checker's work grows faster than the number of clients.
 const MOST_MIXED_CLIENTS = 200;
+// Our assumption: a server that can take 10,000 messages a second.
+const USUAL_SERVICE_S = 0.0001;
 
 export const lockService = defineLab({
   name: "lock-service",
@@ -33,8 +35,21 @@ export const lockService = defineLab({
       "Seconds for which the master (failover) or the primary (names) stays down",
     ),
     down: setting.whole(1, 1, 15, "Replicas that crash in case failover, the master first"),
+    session_lease_s: setting.seconds(
+      0,
+      0,
+      60,
+      "A session's lease, from 12; or 0 for one that grows with the number of sessions",
+    ),
+    wan_delay_s: setting.seconds(
+      0.125,
+      0,
+      10,
+      "In case mirror, one way between the sites of the global cell's replicas and that of the local cell",
+    ),
+    wan_mbps: setting.real(100, 0.001, 1e6, "Megabits a second of each link between those sites"),
   },
-  tolerates: FAULT_KINDS,
+  tolerates: EVERY_FAULT,
   totals: [
     "fail_overs",
     "replica_recoveries",
@@ -49,15 +64,24 @@ export const lockService = defineLab({
   processes(values) {
     if (values.down > values.nodes)
       throw new InputError(`down is ${values.down}, and there are only ${values.nodes} replicas`);
+    if (values.session_lease_s > 0 && values.session_lease_s < 12)
+      throw new InputError("session_lease_s is from 12 to 60, or 0");
     if (values.case === "mixed" && values.clients > MOST_MIXED_CLIENTS)
       throw new InputError(
         `case mixed checks the history of up to ${MOST_MIXED_CLIENTS} clients: for more, use case scale`,
       );
     return processesOf(values) + values.clients + (CASES[values.case].extraProcesses?.(values) ?? 0);
   },
+  serviceS: (values) => (CASES[values.case].isTimed ? USUAL_SERVICE_S : 0),
+  wires: (values) => CASES[values.case].wires?.(values) ?? [],
   start(cluster, values) {
-    const rig = new CellRig(cluster, "local", values);
+    const rig = new CellRig(cluster, "local", values, { sessionLeaseS: values.session_lease_s || undefined });
     const trial = CASES[values.case].start(cluster, rig, values);
-    return { ...trial, leader: () => rig.masterOf(), finish: () => ({ ...trial.finish(), ...rig.metrics() }) };
+    return {
+      ...trial,
+      longestWaitS: rig.longestWaitS,
+      leader: () => rig.masterOf(),
+      finish: () => ({ ...trial.finish(), ...rig.metrics() }),
+    };
   },
 });

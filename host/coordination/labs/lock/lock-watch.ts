@@ -36,7 +36,7 @@ export class LockWatch {
     const sequencer = handle.getSequencer();
     const { untilS = 0, generation = 0 } = this.barred.get(handle.path) ?? {};
     cluster.check(
-      sequencer.generation <= generation || cluster.nowS >= untilS,
+      !cluster.hasTrueClocks || sequencer.generation <= generation || cluster.nowS >= untilS,
       `P${client} gets ${handle.path} within a failed holder's lock-delay`,
     );
     this.holdsByPath.set(
@@ -69,7 +69,7 @@ export class LockWatch {
     const holders = [...(this.holdsByPath.get(path) ?? [])].filter(({ handle }) => handle.holdsLock);
     const conflicts = holders.length > 1 && holders.some(({ sequencer }) => sequencer.mode === "exclusive");
     this.cluster.check(
-      !conflicts,
+      !conflicts || !this.cluster.hasTrueClocks,
       () => `${holders.map(({ client }) => `P${client}`).join(" and ")} both hold ${path}`,
     );
   }

@@ -1,22 +1,35 @@
-// A file of the global cell, mirrored to the local one, where every client watches it.
+// A file of the global cell, whose replicas lie on different continents, mirrored to the local one, where every client
+// watches it.
 
-import { meanOf, mostOf } from "../../../cluster/lab.js";
+import { meanOf, mostOf, sumOf } from "../../../cluster/lab.js";
 import { Bell, sleep, type Task } from "../../../cluster/task.js";
 import type { LockClient } from "../../lock/client.js";
 import { unless } from "../../lock/handle.js";
 import { Mirror } from "../../lock/mirror.js";
 import type { ClientMessage } from "../../lock/protocol.js";
 import { openMaking, Sessioned } from "../../lock/uses.js";
+import { arrivalsOf } from "./arrivals.js";
 import type { LockCase } from "./case.js";
-import { CellRig } from "./rig.js";
+import { CellRig, processesOf } from "./rig.js";
 
 // In a LAN's seconds.
 const WRITE_EVERY = 20;
+const MESSAGES_TO_ARRIVE = 6;
 
 export const mirror: LockCase = {
   extraProcesses: ({ nodes }) => nodes + 2,
+  isTimed: true,
+  // The global replicas and the writer come straight after the local cell, and each has a site of its own.
+  wires: (values) => [
+    {
+      between: Array.from({ length: values.nodes + 1 }, (_, place) => processesOf(values) + 1 + place),
+      delay_s: values.wan_delay_s,
+      bandwidth_mbps: values.wan_mbps,
+    },
+  ],
   start(cluster, local, { nodes, clients, duration }) {
     const { secondS } = local;
+    const arrivals = arrivalsOf(cluster, local, clients, MESSAGES_TO_ARRIVE);
     const global = new CellRig(cluster, "global", { nodes, shards: 1, proxies: 0 });
     const [[writer], [copier]] = [cluster.take(1, "writer"), cluster.take(1, "mirror")];
     const lastVersion = Math.ceil(duration / WRITE_EVERY);
@@ -28,7 +41,7 @@ export const mirror: LockCase = {
       function* write(client: LockClient): Task {
         const file = yield* openMaking(client, "/ls/global/master/config", { create: { contents: "0" } });
         for (let version = Number((yield* file.getContentsAndStat()).contents) + 1; version <= lastVersion; version++) {
-          yield* sleep(port, version * WRITE_EVERY * secondS - cluster.nowS);
+          yield* sleep(port, arrivals.endS + version * WRITE_EVERY * secondS - cluster.nowS);
           versions[version].writtenAtS = cluster.nowS;
           yield* file.setContents(String(version));
         }
@@ -47,7 +60,7 @@ export const mirror: LockCase = {
 
     for (const id of cluster.take(clients, "client")) {
       let seen = 0;
-      cluster.start<ClientMessage>(id, (port) => {
+      arrivals.start(id, (port) => {
         const changed = new Bell();
         function* watch(client: LockClient): Task {
           const open = (): ReturnType<LockClient["open"]> =>
@@ -69,8 +82,9 @@ export const mirror: LockCase = {
       });
     }
     return {
-      busyS: lastVersion * WRITE_EVERY * secondS,
+      busyS: arrivals.endS + lastVersion * WRITE_EVERY * secondS,
       isDone: () => lagsS.length === lastVersion,
+      progress: () => sumOf(versions.map(({ seenBy }) => seenBy)),
       finish: () => ({ mirror_lag_mean_s: meanOf(lagsS), mirror_lag_max_s: mostOf(lagsS), updates: lagsS.length }),
     };
   },

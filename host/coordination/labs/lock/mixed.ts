@@ -12,7 +12,7 @@ import type { LockCase } from "./case.js";
 import { LockWatch } from "./lock-watch.js";
 import type { CellRig } from "./rig.js";
 
-const FILES = ["a/one", "a/two", "b/three"];
+const FILES = ["a/one", "a/two", "b/three"].map((name) => `/ls/local/${name}`);
 const LOCKS = ["a/lock", "b/lock"];
 
 class Audit {
@@ -21,10 +21,37 @@ class Audit {
   readonly counts = { jeopardies: 0, sessions_expired: 0, cached_reads: 0, stale_sequencers_refused: 0 };
   /** By path: the newest generation that anybody has been given. */
   readonly newest = new Map<string, number>();
+  /** By process, its present one. */
+  readonly clients = new Map<number, LockClient>();
+  readonly ephemeralPaths = new Set<string>();
   writeCount = 0;
+  endedCount = 0;
 
-  constructor(readonly cluster: Cluster) {
+  constructor(
+    readonly cluster: Cluster,
+    private readonly rig: CellRig,
+  ) {
     this.locks = new LockWatch(cluster);
+    rig.onChanged((path) => {
+      if (rig.nodeAt(path)?.stat.isEphemeral) this.ephemeralPaths.add(path);
+      else this.ephemeralPaths.delete(path);
+      for (const id of this.clients.keys()) this.reviewCache(id, path);
+    });
+    cluster.stepped.subscribe((id) => {
+      if (this.clients.has(id)) for (const path of FILES) this.reviewCache(id, path);
+    });
+  }
+
+  /** A stale copy is wrong whether or not its client happens to read it. */
+  private reviewCache(id: number, path: string): void {
+    const { cluster } = this;
+    const copy = cluster.isUp(id) && cluster.hasTrueClocks ? this.clients.get(id)?.cached(path) : undefined;
+    if (copy === undefined) return;
+    const { stat } = this.rig.nodeAt(path) ?? {};
+    cluster.check(
+      copy?.stat.instance === stat?.instance && copy?.stat.contentGeneration === stat?.contentGeneration,
+      () => `P${id} could read a stale copy of ${path} from its cache, which is not linearizable`,
+    );
   }
 }
 
@@ -43,7 +70,7 @@ class Worker {
 
   *workUntil(isOver: () => boolean): Task {
     const { port, files } = this;
-    for (const name of FILES) files.push(yield* openMaking(this.client, `/ls/local/${name}`));
+    for (const path of FILES) files.push(yield* openMaking(this.client, path));
     while (!isOver()) {
       yield* sleep(port, randomWaitS(port, this.thinkS));
       const [draw, file] = [port.random(), pick(port, files)];
@@ -54,6 +81,7 @@ class Worker {
       else if (draw < 0.9) yield* this.lock();
       else if (draw < 0.96) yield* this.checkSequencer();
       else yield* this.comeAndGo();
+      this.audit.endedCount++;
     }
     yield* this.write(files[0]);
     for (const file of files) yield* this.read(file);
@@ -63,7 +91,7 @@ class Worker {
     const { audit, client } = this;
     const [end, hits] = [audit.history.begin(this.port.id, file.path), client.cacheHits];
     const read = yield* file.getContentsAndStat();
-    end({ reads: read.contents });
+    end(audit.cluster.hasTrueClocks ? { reads: read.contents } : undefined);
     this.lastRead.set(file, read);
     audit.counts.cached_reads += client.cacheHits - hits;
   }
@@ -100,8 +128,14 @@ class Worker {
     if (sequencer === undefined) return;
     const isStale = sequencer.generation < (audit.newest.get(sequencer.path) ?? 0);
     const isValid = yield* this.client.checkSequencer(sequencer);
-    audit.cluster.check(!(isStale && isValid), `a stale sequencer for ${sequencer.path} passes`);
-    audit.counts.stale_sequencers_refused += Number(isStale);
+    const { cluster } = audit;
+    cluster.check(!(isStale && isValid && cluster.hasTrueClocks), `a stale sequencer for ${sequencer.path} passes`);
+    audit.counts.stale_sequencers_refused += Number(isStale && !isValid);
+    // A write under it goes through the log, where it must be refused whatever the clocks do.
+    const handle = yield* openMaking(this.client, sequencer.path);
+    handle.setSequencer(sequencer);
+    yield* unless(["stale-sequencer"], handle.setContents(`P${this.port.id}`));
+    yield* handle.close();
   }
 
   private *comeAndGo(): Task {
@@ -109,20 +143,25 @@ class Worker {
     const handle = yield* this.client.open(path, { create: { isEphemeral: true, contents: "here" } });
     yield* sleep(this.port, randomWaitS(this.port, this.thinkS));
     const file = yield* unless(["handle-invalid"], handle.getContentsAndStat());
-    this.audit.cluster.check(file?.contents === "here", `the ephemeral ${path} is gone while it is open`);
+    const { cluster } = this.audit;
+    cluster.check(
+      file?.contents === "here" || !cluster.hasTrueClocks,
+      `the ephemeral ${path} is gone while it is open`,
+    );
     yield* handle.close();
   }
 }
 
 export const mixed: LockCase = {
   start(cluster: Cluster, rig: CellRig, { clients, duration, think }) {
-    const audit = new Audit(cluster);
+    const audit = new Audit(cluster, rig);
     const busyS = duration * rig.secondS;
     const working = new Set(cluster.take(clients, "client"));
     const sequencers: Sequencer[] = [];
     for (const id of working) {
       cluster.start<ClientMessage>(id, (port) => {
         function* work(client: LockClient): Task {
+          audit.clients.set(id, client);
           yield* new Worker(port, client, audit, think * rig.secondS, sequencers).workUntil(
             () => cluster.nowS >= busyS,
           );
@@ -137,7 +176,8 @@ export const mixed: LockCase = {
     }
     return {
       busyS,
-      isDone: () => working.size === 0,
+      isDone: () => working.size === 0 && audit.ephemeralPaths.size === 0,
+      progress: () => audit.endedCount - working.size,
       finish() {
         const violation = cluster.violation === undefined ? audit.history.violationOf("linearizable") : undefined;
         cluster.check(violation === undefined, violation ?? "");

@@ -64,6 +64,7 @@ export const names: LockCase = {
     return {
       busyS: endS,
       isDone: () => cluster.nowS >= endS && informed.size === clients,
+      progress: () => informed.size,
       finish: () => ({ name_switch_s: switchS, queries, front_calls: masterCalls, primaries: locks.acquiredCount }),
     };
   },

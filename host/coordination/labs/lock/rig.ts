@@ -1,13 +1,14 @@
 // A cell on a cluster, and the watch that is kept on it whatever its clients do.
 
 import type { Cluster } from "../../../cluster/cluster.js";
-import type { Metrics } from "../../../cluster/lab.js";
+import { type Metrics, sumOf } from "../../../cluster/lab.js";
 import type { Message, Port } from "../../../cluster/port.js";
-import type { Cell } from "../../lock/client.js";
-import type { ClientMessage, Timing } from "../../lock/protocol.js";
-import { timingOf } from "../../lock/protocol.js";
+import { type Cell, partitionOf } from "../../lock/client.js";
+import type { Node } from "../../lock/namespace.js";
+import { type ClientMessage, directoryOf, type Timing, timingOf } from "../../lock/protocol.js";
 import { LockProxy } from "../../lock/proxy.js";
 import { type LockMessage, LockServer, type LockServerOptions } from "../../lock/server.js";
+import { CellWatch } from "../../watches/cell.js";
 
 export interface CellShape {
   /** Replicas of each partition. */
@@ -34,14 +35,16 @@ export class CellRig {
   readonly timing: Timing;
   /** What a second on a LAN comes to on this network. */
   readonly secondS: number;
+  /** The longest that a client may rightly wait: for a lease, a grace period and a lock-delay. */
+  readonly longestWaitS: number;
   /** By partition. */
   readonly replicas: number[][];
   private readonly proxies: number[][];
   private readonly servers = new Map<number, LockServer>();
-  private readonly epochs = new Set<string>();
+  /** By partition. */
+  private readonly watches: CellWatch[] = [];
   private replicaRecoveries = 0;
   private earlierSnapshots = 0;
-  private entryCount = 0;
 
   constructor(
     private readonly cluster: Cluster,
@@ -50,27 +53,20 @@ export class CellRig {
     {
       companionOf,
       ...options
-    }: Pick<LockServerOptions, "backup" | "restore"> & { companionOf?(port: Port): Companion } = {},
+    }: Pick<LockServerOptions, "backup" | "restore" | "sessionLeaseS"> & { companionOf?(port: Port): Companion } = {},
   ) {
     this.timing = timingOf(cluster);
     this.secondS = this.timing.secondS;
+    this.longestWaitS = this.timing.longestLeaseS + this.timing.graceS + this.timing.longestLockDelayS;
     this.replicas = Array.from({ length: shards }, () =>
       cluster.take(nodes, name === "local" ? "replica" : `${name} replica`),
     );
     this.proxies = this.replicas.map(() => cluster.take(proxies, "proxy"));
     for (const [partition, replicas] of this.replicas.entries()) {
-      const chosen: string[] = [];
+      const paxos = { replicas, leaseS: this.timing.masterLeaseS, snapshotEvery: SNAPSHOT_EVERY };
+      const watch = new CellWatch(cluster, paxos, (id) => this.isServing(id));
+      this.watches.push(watch);
       for (const id of replicas) {
-        const onApplied: LockServerOptions["onApplied"] = ({ epoch, ticket, kind }, index) => {
-          const command = `${epoch}/${ticket}`;
-          if (chosen[index] === undefined) this.entryCount++;
-          chosen[index] ??= command;
-          cluster.check(
-            chosen[index] === command,
-            () => `P${id} applies another command than its peers at entry ${index}`,
-          );
-          if (kind === "epoch") this.epochs.add(`${partition}/${epoch}`);
-        };
         cluster.start<LockMessage>(id, (port) => {
           this.replicaRecoveries += Number(this.servers.has(id));
           this.earlierSnapshots += this.servers.get(id)?.replica.log.installedSnapshots ?? 0;
@@ -81,7 +77,7 @@ export class CellRig {
             cell: name,
             replicas,
             snapshotEvery: SNAPSHOT_EVERY,
-            onApplied,
+            onApplied: (applied, index) => watch.onApplied(id, index, applied),
           });
           this.servers.set(id, server);
           return { receive: (from, message) => companion?.takes(from, message) || server.receive(from, message) };
@@ -103,18 +99,41 @@ export class CellRig {
   }
 
   masterOf(partition = 0): number | undefined {
-    return this.replicas[partition].find((id) => this.cluster.isUp(id) && this.servers.get(id)?.isServing);
+    return this.replicas[partition].find((id) => this.isServing(id));
+  }
+
+  /** As the log has made it, whatever any client or replica believes. */
+  nodeAt(path: string): Node | undefined {
+    return this.watchOf(path).nodes.get(path);
+  }
+
+  /** The processes whose sessions hold that lock in the log. */
+  holdersAt(path: string): number[] {
+    return this.watchOf(path).holdersAt(path);
+  }
+
+  /** `listener` hears each path as the log changes it. */
+  onChanged(listener: (path: string) => void): void {
+    for (const { changed } of this.watches) changed.subscribe(listener);
   }
 
   metrics(): Metrics {
     return {
-      fail_overs: Math.max(0, this.epochs.size - this.replicas.length),
+      fail_overs: sumOf(this.watches.map(({ epochCount }) => Math.max(0, epochCount - 1))),
       replica_recoveries: this.replicaRecoveries,
       snapshots_installed: [...this.servers.values()].reduce(
         (count, { replica }) => count + replica.log.installedSnapshots,
         this.earlierSnapshots,
       ),
-      log_entries: this.entryCount,
+      log_entries: sumOf(this.watches.map(({ entryCount }) => entryCount)),
     };
+  }
+
+  private isServing(id: number): boolean {
+    return this.cluster.isUp(id) && (this.servers.get(id)?.isServing ?? false);
+  }
+
+  private watchOf(path: string): CellWatch {
+    return this.watches[partitionOf(directoryOf(path), this.watches.length)];
   }
 }

@@ -1,16 +1,19 @@
-// Many clients that mostly read. It measures what reaches the busiest master.
+// Many clients that mostly read. It measures what reaches the busiest master, and how that one bears it.
 
-import { mostOf } from "../../../cluster/lab.js";
+import { meanOf, mostOf, quantileOf } from "../../../cluster/lab.js";
 import { pick, randomWaitS } from "../../../cluster/port.js";
 import { all, sleep, type Task } from "../../../cluster/task.js";
 import type { LockClient } from "../../lock/client.js";
 import type { ClientMessage } from "../../lock/protocol.js";
 import { openMaking, Sessioned } from "../../lock/uses.js";
+import { arrivalsOf } from "./arrivals.js";
 import type { LockCase } from "./case.js";
 
 const [FILES_PER_CLIENT, CLIENTS_PER_FILE, WRITE_SHARE] = [8, 10, 0.001];
-// In a LAN's seconds: the files are made, the clients come and fill their caches, and then the load is measured.
-const [CLIENTS_COME_AT, MEASURE_FROM] = [10, 40];
+// A session, and to open and read each file.
+const MESSAGES_TO_ARRIVE = 4 + 2 * FILES_PER_CLIENT;
+// A master that is busier than this has no time to work its queue off.
+const OVERLOADED_USE = 0.95;
 const KINDS = ["keep_alives", "reads", "writes"] as const;
 
 function kindOf(message: ClientMessage): (typeof KINDS)[number] | undefined {
@@ -20,19 +23,24 @@ function kindOf(message: ClientMessage): (typeof KINDS)[number] | undefined {
 
 export const scale: LockCase = {
   extraProcesses: () => 1,
+  isTimed: true,
   start(cluster, rig, { clients, duration, think }) {
     const { secondS } = rig;
+    const arrivals = arrivalsOf(cluster, rig, clients, MESSAGES_TO_ARRIVE);
     const paths = Array.from(
       { length: Math.max(2 * FILES_PER_CLIENT, Math.ceil(clients / CLIENTS_PER_FILE)) },
       (_, file) => `/ls/local/${file}/file`,
     );
-    const [fromS, untilS] = [MEASURE_FROM * secondS, (MEASURE_FROM + duration) * secondS];
+    const [fromS, untilS] = [arrivals.endS + rig.timing.leaseS, arrivals.endS + rig.timing.leaseS + duration * secondS];
     const isMeasured = (): boolean => cluster.nowS >= fromS && cluster.nowS < untilS;
     const partitionOf = new Map(rig.replicas.flatMap((replicas, partition) => replicas.map((id) => [id, partition])));
     const loads = Object.fromEntries(KINDS.map((kind) => [kind, rig.replicas.map(() => 0)]));
+    const served = new Map<number, number>();
     cluster.received.subscribe(({ to, message }) => {
       const [partition, kind] = [partitionOf.get(to), kindOf(message as ClientMessage)];
-      if (partition !== undefined && kind !== undefined && isMeasured()) loads[kind][partition]++;
+      if (partition === undefined || !isMeasured()) return;
+      served.set(to, (served.get(to) ?? 0) + 1);
+      if (kind !== undefined) loads[kind][partition]++;
     });
 
     const [founder] = cluster.take(1, "founder");
@@ -43,11 +51,12 @@ export const scale: LockCase = {
       return new Sessioned(port, rig.cellFor(founder), found);
     });
     const working = new Set(cluster.take(clients, "client"));
+    const callsS: number[] = [];
+    const counts = { jeopardies: 0, sessions_expired: 0 };
     let operations = 0;
     for (const id of working) {
-      cluster.start<ClientMessage>(id, (port) => {
+      arrivals.start(id, (port) => {
         function* work(client: LockClient): Task {
-          yield* sleep(port, (CLIENTS_COME_AT + (port.random() * (MEASURE_FROM - CLIENTS_COME_AT)) / 2) * secondS);
           const files = yield* all(
             Array.from({ length: FILES_PER_CLIENT }, () => openMaking(client, pick(port, paths))),
           );
@@ -55,23 +64,42 @@ export const scale: LockCase = {
           const thinkS = (): number => randomWaitS(port, think * secondS);
           for (let waitS = thinkS(); cluster.nowS + waitS < untilS; waitS = thinkS()) {
             yield* sleep(port, waitS);
-            operations += Number(isMeasured());
+            const beganS = cluster.nowS;
             yield* port.random() < WRITE_SHARE
               ? pick(port, files).setContents(String(id))
               : pick(port, files).getStat();
+            operations += Number(isMeasured());
+            if (isMeasured() && cluster.nowS > beganS) callsS.push(cluster.nowS - beganS);
           }
           working.delete(id);
         }
-        return new Sessioned(port, rig.cellFor(id), work);
+        return new Sessioned(port, rig.cellFor(id), work, (event) => {
+          counts.jeopardies += Number(event === "jeopardy");
+          counts.sessions_expired += Number(event === "expired");
+        });
       });
     }
     const perS = (count: number): number => count / (untilS - fromS);
+    const masterUse = (): number => perS(mostOf(served.values())) * cluster.serviceS;
+    // An overloaded cell may never finish its clients' calls. That is this case's result, and no violation.
+    const isOverloaded = (): boolean =>
+      masterUse() > OVERLOADED_USE || rig.replicas.flat().some((id) => cluster.machineOf(id).inbox.droppedCount > 0);
+    let isGivenUp = false;
+    cluster.after(untilS, () => {
+      isGivenUp = isOverloaded();
+    });
     return {
       busyS: untilS,
-      isDone: () => working.size === 0 && cluster.nowS >= untilS,
+      isDone: () => isGivenUp || (working.size === 0 && cluster.nowS >= untilS),
+      progress: () => clients - working.size,
       finish: () => ({
         ...Object.fromEntries(KINDS.map((kind) => [`master_${kind}_per_s`, perS(mostOf(loads[kind]))])),
         operations_per_s: perS(operations),
+        master_use: masterUse(),
+        overloaded: Number(isGivenUp),
+        call_mean_s: meanOf(callsS),
+        call_p99_s: quantileOf(callsS, 0.99),
+        ...counts,
       }),
     };
   },

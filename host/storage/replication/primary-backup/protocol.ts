@@ -50,6 +50,15 @@ export interface Group {
   readonly secondS: number;
 }
 
+export function lockPathOf(cell: string, shard: number): string {
+  return `/ls/${cell}/shards/${shard}`;
+}
+
+/** From the contents of a shard's lock. */
+export function inSyncOf(contents: string, { replicas }: Group): readonly number[] {
+  return contents === "" ? replicas : contents.split(",").map(Number);
+}
+
 export function shardOf(key: string, { shards }: Pick<Group, "shards">): number {
   return fnv1a32(key) % shards;
 }

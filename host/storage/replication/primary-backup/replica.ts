@@ -6,7 +6,15 @@ import type { ClientMessage } from "../../../coordination/lock/protocol.js";
 import { openMaking, Sessioned } from "../../../coordination/lock/uses.js";
 import { ShardLog } from "./log.js";
 import { Primary } from "./primary.js";
-import { type Append, type Group, type ReplicationMessage, type Request, shardOf } from "./protocol.js";
+import {
+  type Append,
+  type Group,
+  inSyncOf,
+  lockPathOf,
+  type ReplicationMessage,
+  type Request,
+  shardOf,
+} from "./protocol.js";
 
 export type ReplicaMessage = ReplicationMessage | ClientMessage;
 
@@ -61,7 +69,7 @@ class Shard {
       isWanted = true;
       this.primary?.bell.ring();
     };
-    const lock = yield* openMaking(client, `/ls/${client.cell.name}/shards/${index}`, {
+    const lock = yield* openMaking(client, lockPathOf(client.cell.name, index), {
       events: group.writes === "local" ? ["conflicting-request"] : [],
       onEvent,
     });
@@ -72,8 +80,7 @@ class Shard {
       while (group.writes === "local" && this.queued.size === 0) yield* this.needed.wait();
       isWanted = false;
       lock.setSequencer(yield* lock.acquire());
-      const { contents } = yield* lock.getContentsAndStat();
-      const inSync = contents === "" ? group.replicas : contents.split(",").map(Number);
+      const inSync = inSyncOf((yield* lock.getContentsAndStat()).contents, group);
       if (inSync.includes(port.id)) yield* this.lead(client, lock, inSync, () => isWanted);
       yield* lock.release();
       lock.setSequencer(undefined);
