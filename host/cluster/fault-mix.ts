@@ -112,7 +112,7 @@ export class FaultMix {
         const share = isStorm && dice.random() < 0.7 ? 0 : pick(dice, isWide(type) ? WIDE_SHARES : NARROW_SHARES);
         const aim = ids.includes(cued) ? cued : victim;
         const group = ids.filter((id) => id === aim || dice.random() < share);
-        this.strike(number, type, group, isStorm ? this.longestS : this.spanS(dice), dice);
+        this.strike(number, type, group, isStorm ? this.endS / 4 : this.spanS(dice), dice);
       });
     });
   }

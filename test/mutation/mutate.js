@@ -51,7 +51,7 @@ async function buildMutants() {
   for (const [file, checks] of TARGETS) {
     const { code, names } = instrument(readFileSync(join(ROOT, file), "utf8"), mutants.length);
     codeByFile.set(file, code);
-    for (const name of names) mutants.push({ id: mutants.length, file, name, checks });
+    for (const name of names) mutants.push({ id: mutants.length, label: `${file} ${name}`, checks });
   }
   await build({
     input: join(import.meta.dirname, "entry.js"),
@@ -70,8 +70,11 @@ const { values: flags, positionals: wanted } = parseArgs({
 });
 const mutants = await buildMutants();
 const { runnerOf, Violation } = await import(pathToFileURL(join(BUNDLE, "entry.js")));
-const reasons = parse(readFileSync(join(import.meta.dirname, "harmless.yaml"), "utf8"));
-const reasonOf = ({ file, name }) => reasons[file]?.[name];
+const harmless = new Set(
+  Object.entries(parse(readFileSync(join(import.meta.dirname, "harmless.yaml"), "utf8"))).flatMap(([file, byReason]) =>
+    Object.values(byReason).flatMap((names) => names.map((name) => `${file} ${name}`)),
+  ),
+);
 const runners = new Map();
 for (const check of new Set([...TARGETS.values()].flat()))
   runners.set(check, { run: await runnerOf(check), unchanged: new Map() });
@@ -97,15 +100,13 @@ async function verdictOf({ id, checks }, seed) {
 }
 
 const counts = { violation: 0, exception: 0, runaway: 0, harmless: 0, survived: 0 };
-const complaints = Object.entries(reasons).flatMap(([file, named]) =>
-  Object.keys(named)
-    .filter((name) => !mutants.some((mutant) => mutant.file === file && mutant.name === name))
-    .map((name) => `harmless.yaml names a mutant that does not exist: ${file} ${name}`),
-);
+const complaints = [...harmless]
+  .filter((label) => !mutants.some((mutant) => mutant.label === label))
+  .map((label) => `harmless.yaml names a mutant that does not exist: ${label}`);
 for (const mutant of mutants) {
-  const label = `${mutant.file} ${mutant.name}`;
+  const { label } = mutant;
   if (wanted.length > 0 && !wanted.some((part) => label.includes(part))) continue;
-  const isHarmless = reasonOf(mutant) !== undefined;
+  const isHarmless = harmless.has(label);
   const lastSeed = Number(isHarmless ? flags["harmless-seeds"] : flags.seeds);
   let [seed, verdict] = [0, undefined];
   while (verdict === undefined && seed < lastSeed) verdict = await verdictOf(mutant, ++seed);

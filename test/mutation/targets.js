@@ -6,7 +6,7 @@ const MIRROR = { ...LOCK, case: "mirror", clients: 3, duration: 100 };
 const PRIMARY = [{ lab: "primary-backup" }, { lab: "primary-backup", mode: "local-write", shards: 2 }];
 const COMMIT = [{ lab: "two-phase-commit" }, { lab: "three-phase-commit" }];
 const MUTEXES = ["lamport-mutex", "ricart-agrawala", "central-mutex", "token-ring"].map((lab) => ({ lab }));
-const MAPREDUCE = [{ lab: "mapreduce" }, { lab: "mapreduce", kill: 1 }];
+const MAPREDUCE = [{ lab: "mapreduce" }, { lab: "locality", replicas: 2, kill: 1 }];
 const GATEWAY = { lab: "gateway", nodes: 4 };
 const JOBS = { lab: "job-scheduling", documents: 2000, centres: 20, jobs: 4, failure: 0.2, arrival_s: 20 };
 
@@ -14,14 +14,16 @@ const each = (folder, names, checks) => names.map((name) => [`host/${folder}/${n
 
 export const TARGETS = new Map([
   ...each("cluster", ["reliable"], [MUTEXES[1]]),
-  ...each("coordination", ["clocks", "multicast"], [{ lab: "logical-clocks" }, MUTEXES[0]]),
-  ...each("coordination", ["stamped-queue", "mutex"], MUTEXES),
+  ...each("coordination", ["clocks", "multicast", "stamped-queue"], [{ lab: "logical-clocks" }, MUTEXES[0]]),
+  ...each("coordination", ["mutex"], MUTEXES),
   ...each("coordination", ["bully"], [{ lab: "bully" }]),
   ...each("coordination", ["ring-election"], [{ lab: "ring-election" }]),
   ...each("coordination", ["rpc"], [{ lab: "rpc" }]),
   ...each("coordination/commit", ["accounts", "coordinator", "participant"], COMMIT),
   ...each("coordination/paxos", ["acceptor", "leader", "log", "replica"], [LOCK]),
-  ...each("coordination/lock", ["server", "master", "sessions", "database", "link"], [LOCK]),
+  ...each("coordination/lock", ["server", "database"], [LOCK]),
+  ...each("coordination/lock", ["master"], [LOCK, LOCK, PRIMARY[1]]),
+  ...each("coordination/lock", ["sessions", "link"], [LOCK, PROXIED]),
   ...each("coordination/lock", ["proxy"], [PROXIED]),
   ...each("coordination/lock", ["mirror"], [MIRROR]),
   ...each("storage/replication", ["quorum"], [{ lab: "quorum" }]),

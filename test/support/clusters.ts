@@ -28,6 +28,20 @@ export function clusterOf(
   return new Cluster(new Lan(new Kernel(), seed, 0.0015, wiring), options);
 }
 
+/** Starts processes that note the `n` of each message that they get. */
+export function startAll(cluster, wrap = (program) => program) {
+  const [ports, heard] = [[], cluster.ids.map(() => [])];
+  for (const id of cluster.ids)
+    cluster.start(
+      id,
+      wrap((port) => {
+        ports[id - 1] = port;
+        return { receive: (_from, { n }) => heard[id - 1].push(n) };
+      }),
+    );
+  return { ports, heard };
+}
+
 export const pass = (cluster, seconds) => cluster.kernel.runUntil(cluster.kernel.nowNs + Math.round(seconds * 1e9));
 
 /** Runs the cluster until the task ends. It throws if that takes longer. */

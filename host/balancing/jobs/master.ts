@@ -164,8 +164,8 @@ export class JobMaster implements Process<JobMessage> {
     const own = node.attempts.get(id);
     if (own === undefined) return;
     node.attempts.delete(id);
-    own.job.end(own.task, isDone);
     this.counts[isDone ? "doneTasks" : "failedTasks"]++;
+    own.job.end(own.task, isDone);
     if (isDone) this.doneTasksS += this.port.now() - own.beganAt;
     node.failures = isDone ? 0 : node.failures + 1;
     if (node.failures < FAILURES_TO_SET_ASIDE) return;

@@ -101,7 +101,7 @@ export const jobScheduling = defineLab({
       count * values.centres + Math.round((spare * sumOf(weights.slice(0, count))) / sumOf(weights));
     const all = weights.map((_, job) => new KMeans(documents.slice(endOf(job), endOf(job + 1)), values.centres));
     const timesS: number[] = [];
-    let [master, workS] = [undefined as JobMaster | undefined, 0];
+    let [master, workS, taskCount] = [undefined as JobMaster | undefined, 0, 0];
     cluster.start<JobMessage>(masterId, (port) => {
       master = new JobMaster(port, JOB_POLICIES[values.policy](values.parallel_jobs), secondS, values.knowledge);
       for (const [place, means] of all.entries()) {
@@ -110,9 +110,12 @@ export const jobScheduling = defineLab({
           watched(cluster, phasesOf(means, values.iterations)),
         ];
         workS += sumOf(phases.flat().map((task) => task.workS));
-        cluster.after(atS, () =>
-          master?.submit(new Job(place % USERS, port.now(), phases, () => timesS.push(cluster.nowS - atS))),
-        );
+        taskCount += phases.flat().length;
+        const onFinished = (): void => {
+          const isLast = timesS.push(cluster.nowS - atS) === values.jobs;
+          cluster.check(!isLast || master?.counts.doneTasks === taskCount, "a job takes a failed task for done");
+        };
+        cluster.after(atS, () => master?.submit(new Job(place % USERS, port.now(), phases, onFinished)));
       }
       return master;
     });

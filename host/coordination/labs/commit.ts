@@ -162,15 +162,19 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
       new CommitWatch(cluster, phases, maySplit);
       const stores = new Map<number, Accounts>();
       let [left, underWay, lastS] = [which === "normal" ? transactions : 1, 0, 0];
+      let committedAtS = 0;
+      const awaitsCommit = (): boolean => committedAtS < cluster.calmFromS;
 
-      function* work(port: Port<Spoken>, coordinator: Coordinator<Changes, number[]>): Task {
-        while (left > 0) {
-          const isAudit = which === "normal" && port.random() < AUDIT_SHARE;
+      function* work(port: Port<Spoken>, coordinator: Coordinator<Changes, number[]>, isFirstLane: boolean): Task {
+        // To abort everything would be atomic too, so once the faults have healed a transaction must commit.
+        while (left > 0 || (isFirstLane && awaitsCommit())) {
+          const isAudit = left === 0 || (which === "normal" && port.random() < AUDIT_SHARE);
+          if (left === 0) yield* sleep(port, cluster.calmFromS - cluster.nowS);
           const amount = which === "normal" ? Math.floor(port.random() * Math.floor(OPENING_BALANCE / nodes)) + 1 : 1;
           const changes: Work = isAudit
             ? new Map(participants.map((id) => [id, ACCOUNTS.map((account) => [account, 0])]))
             : transfer(port, participants, amount);
-          [left, underWay] = [left - 1, underWay + 1];
+          [left, underWay] = [Math.max(0, left - 1), underWay + 1];
           const total = yield* waitFor<number | undefined>((resume) =>
             auditor.begin(
               coordinator.run(changes, (decision, readings) =>
@@ -180,6 +184,7 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
             ),
           );
           underWay--;
+          if (total !== undefined) committedAtS = cluster.nowS;
           cluster.check(
             !isAudit || total === undefined || total === participants.length * ACCOUNTS.length * OPENING_BALANCE,
             `an audit sees a total of ${total}`,
@@ -202,7 +207,7 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
       cluster.start<Spoken>(coordinatorId, (port) => {
         const coordinator = new Coordinator<Changes, number[]>(port, phases);
         underWay = 0;
-        for (let lane = 0; lane < 2; lane++) startTask(work(port, coordinator));
+        for (let lane = 0; lane < 2; lane++) startTask(work(port, coordinator, lane === 0));
         return coordinator;
       });
       // Done is when nothing has been said for a while, so that late votes and acks are in.
@@ -218,8 +223,14 @@ function commitLab(name: string, summary: string, phases: Phases): Lab {
             ? (transactions * exchangeS(cluster) * (phases - 0.5)) / 2
             : outageS + nodes * turnS(cluster),
         leader: () => coordinatorId,
-        isDone: () => left === 0 && underWay === 0 && auditor.uncertainCount === 0 && cluster.nowS > lastS + quietS,
-        progress: () => sumOf([...auditor.transactions.values()].map(({ decisions }) => decisions.size)),
+        isDone: () =>
+          left === 0 &&
+          !awaitsCommit() &&
+          underWay === 0 &&
+          auditor.uncertainCount === 0 &&
+          cluster.nowS > lastS + quietS,
+        progress: () => transactions - left,
+        longestWaitS: nodes * turnS(cluster),
         finish() {
           if (auditor.uncertainCount === 0 && auditor.split.size === 0) auditor.checkBalances(stores);
           const committed = auditor.committed().length;

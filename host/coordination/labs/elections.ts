@@ -28,6 +28,7 @@ export const bully = defineLab({
   start(cluster, { nodes, case: which }) {
     const { ids, delayS } = cluster;
     const processes = new Map<number, Bully>();
+    const winners = new Set([nodes]);
     const upSinceS = new Map(ids.map((id) => [id, Number.NEGATIVE_INFINITY]));
     let [agreed, mayCrashWinner, awaitsRestart] = [
       undefined as number | undefined,
@@ -39,7 +40,14 @@ export const bully = defineLab({
       agreed = up.every((id) => processes.get(id)?.leader === up.at(-1)) ? up.at(-1) : undefined;
     };
     const onLeader = (id: number, leader: number): void => {
-      if (leader === id) cluster.elected.emit(id);
+      if (leader === id) {
+        winners.add(id);
+        cluster.elected.emit(id);
+      }
+      cluster.check(
+        leader >= id && winners.has(leader),
+        `P${id} follows P${leader}, who is lower or has won no election`,
+      );
       if (leader === id && id === nodes - 1 && mayCrashWinner) {
         mayCrashWinner = false;
         cluster.crash(id);
@@ -130,6 +138,7 @@ export const ringElection = defineLab({
         overReliableChannels<RingMessage>((port) => {
           const process = new RingElection(port, ring[(place + 1) % nodes], (leader) => {
             cluster.check(leader === nodes, `P${id} takes P${leader} for the leader`);
+            cluster.check(!leaders.has(id), `P${id} hears of its leader twice`);
             if (leader === id) port.note("leads");
             leaders.set(id, leader);
           });

@@ -43,6 +43,10 @@ class Causality {
   check(cluster: Cluster): number {
     let concurrent = 0;
     for (const [index, later] of this.events.entries()) {
+      cluster.check(
+        !happenedBefore(later.vector, later.vector),
+        () => `against causality, ${later.name} precedes itself`,
+      );
       const bits = (this.pasts.get(later.name) as bigint).toString(2);
       for (const [place, earlier] of this.events.slice(0, index).entries()) {
         const isCause = bits[index - place] === "1";

@@ -10,6 +10,16 @@ import { PaxosWatch } from "./paxos.js";
 
 type Change = Applied["changes"][number];
 
+interface Session {
+  readonly client: number;
+  /** By its client's clock, the end of the longest lease that it has been sent. */
+  endsAt: number;
+  /** The latest that its client has named. */
+  epoch: number;
+  /** How many notices each master has sent it. */
+  readonly toldByEpoch: Map<number, number>;
+}
+
 function outcomeOf({ result, changes }: Applied): string {
   let outcome = result?.refusal ?? "";
   for (const [path, , node] of changes)
@@ -26,10 +36,11 @@ export class CellWatch {
   epochCount = 0;
   private readonly paxos: PaxosWatch<Command>;
   private readonly outcomes = new Map<number, string>();
-  /** By session: its client, and by that one's clock the end of the longest lease that it has been sent. */
-  private readonly sessions = new Map<string, { readonly client: number; endsAt: number }>();
+  private readonly sessions = new Map<string, Session>();
   private readonly settledCalls = new Set<string>();
   private readonly lockedPaths = new Set<string>();
+  /** By path, when its lock-delay may end. */
+  private readonly delayEndsS = new Map<string, number>();
   private epoch = 0;
   private unacknowledged = new Set<string>();
   private readonly reach;
@@ -46,8 +57,9 @@ export class CellWatch {
       "fail_over_during_a_fail_over",
       "lock_of_an_expired_session",
     );
-    cluster.posted.subscribe(({ from, message }) => {
+    cluster.posted.subscribe(({ from, to, message }) => {
       if (replicas.has(from)) this.onReply(from, message as ClientMessage);
+      else if (replicas.has(to)) this.onRequest(from, message as ClientMessage);
     });
     cluster.delivered.subscribe(({ to, message }) => {
       const request = message as ClientMessage;
@@ -87,7 +99,12 @@ export class CellWatch {
       return;
     }
     if (command.kind === "begin-session")
-      this.sessions.set(applied.session as string, { client: command.client, endsAt: 0 });
+      this.sessions.set(applied.session as string, {
+        client: command.client,
+        endsAt: 0,
+        epoch: 0,
+        toldByEpoch: new Map(),
+      });
     if (command.kind === "call") this.onCall(command, applied);
     for (const change of changes) this.onChange(change);
     if (command.kind === "end-session") this.onSessionEnded(command.session, changes);
@@ -118,6 +135,10 @@ export class CellWatch {
     else nodes.set(path, after);
     if (after?.holders.length) lockedPaths.add(path);
     else lockedPaths.delete(path);
+    if (after?.delay !== undefined && after.delay !== before?.delay)
+      this.delayEndsS.set(path, cluster.nowS + after.delay.seconds);
+    if (before?.delay !== undefined && after !== null && after.delay === undefined && cluster.hasTrueClocks)
+      cluster.check(cluster.nowS >= (this.delayEndsS.get(path) ?? 0), `the lock-delay of ${path} is lifted early`);
     if (before === undefined || after === null || after.holders.length <= before.holders.length) return;
     const isFree = before.holders.length === 0;
     cluster.check(
@@ -148,6 +169,17 @@ export class CellWatch {
       );
   }
 
+  private onRequest(client: number, request: ClientMessage): void {
+    const session = request.type === "keep-alive" ? this.sessions.get(request.session) : undefined;
+    if (request.type !== "keep-alive" || session === undefined) return;
+    this.cluster.check(request.epoch >= session.epoch, () => `P${client} goes back to the epoch of a deposed master`);
+    session.epoch = request.epoch;
+    this.cluster.check(
+      request.heard <= (session.toldByEpoch.get(request.epoch) ?? 0),
+      () => `P${client} acknowledges notices that this master has not sent`,
+    );
+  }
+
   private onReply(master: number, reply: ClientMessage): void {
     const { cluster } = this;
     if (reply.type === "result")
@@ -155,13 +187,18 @@ export class CellWatch {
         reply.epoch !== this.epoch || this.unacknowledged.size === 0,
         () => `P${master} answers a call before every session has acknowledged the fail-over or expired`,
       );
-    if (reply.type === "lease" || (reply.type === "result" && reply.cacheUpTo !== undefined))
+    if (
+      reply.type === "lease" ||
+      reply.type === "expired" ||
+      (reply.type === "result" && reply.cacheUpTo !== undefined)
+    )
       cluster.check(
         this.paxos.leases.isHeldBy(master),
-        () => `P${master} vouches for a session without a majority's lease`,
+        () => `P${master} speaks of a session without a majority's lease`,
       );
     const session = reply.type === "lease" ? this.sessions.get(reply.session) : undefined;
-    if (reply.type === "lease" && session !== undefined)
-      session.endsAt = Math.max(session.endsAt, reply.sentAt + reply.leaseS * (1 - 2 * cluster.drift));
+    if (reply.type !== "lease" || session === undefined) return;
+    session.toldByEpoch.set(reply.epoch, reply.heard + reply.notices.length);
+    session.endsAt = Math.max(session.endsAt, reply.sentAt + reply.leaseS * (1 - 2 * cluster.drift));
   }
 }

@@ -9,14 +9,15 @@ interface Watched {
   readonly coordinator: number;
   readonly participants: readonly number[];
   readonly yesVoters: Set<number>;
-  /** Participants that have been sent a precommit, or have crashed since they voted. */
-  readonly warned: Set<number>;
+  /** Processes that a precommit has reached, and those that have crashed since they voted. */
+  readonly committable: Set<number>;
+  readonly crashed: Set<number>;
 }
 
 export class CommitWatch {
   private readonly transactions = new Map<string, Watched>();
   /** Those that nobody has decided yet. */
-  private readonly open = new Set<Watched>();
+  private readonly open = new Map<string, Watched>();
   private readonly reach;
 
   /** With `maySplit`, decisions may differ. */
@@ -26,12 +27,12 @@ export class CommitWatch {
     private readonly maySplit = false,
   ) {
     this.reach = cluster.rareStatesNamed("crash_while_undecided", "decision_from_a_peer", "prepare_after_the_decision");
-    cluster.posted.subscribe(({ from, to, message }) => this.onPosted(from, to, message as CommitMessage));
+    cluster.posted.subscribe(({ from, message }) => this.onPosted(from, message as CommitMessage));
     cluster.delivered.subscribe(({ from, to, message }) => this.onDelivered(from, to, message as CommitMessage));
     cluster.switched.subscribe((id) => {
-      for (const { participants, coordinator, warned } of this.open) {
+      for (const [name, { participants, coordinator, crashed, yesVoters }] of this.open) {
         this.reach.crash_while_undecided(id === coordinator || participants.includes(id));
-        warned.add(id);
+        if (yesVoters.has(id) || cluster.diskOf(id).read(PREPARED + name) !== undefined) crashed.add(id);
       }
     });
     for (const id of cluster.ids) cluster.diskOf(id).written.subscribe((key, value) => this.onWritten(id, key, value));
@@ -45,12 +46,13 @@ export class CommitWatch {
     const watched = this.transactions.get(message.id);
     if (watched === undefined || to === watched.coordinator) return;
     const hasDecided = this.safeDecision(to, message.id) !== undefined;
+    if (message.type === "precommit") watched.committable.add(to);
     if (message.type === "prepare") this.reach.prepare_after_the_decision(hasDecided);
     if (message.type === "decision-reply")
       this.reach.decision_from_a_peer(!hasDecided && from !== watched.coordinator && isDecision(message.standing));
   }
 
-  private onPosted(from: number, to: number, message: CommitMessage): void {
+  private onPosted(from: number, message: CommitMessage): void {
     const { cluster, transactions } = this;
     const { id } = message;
     if (message.type === "prepare" && !transactions.has(id)) {
@@ -58,20 +60,23 @@ export class CommitWatch {
         coordinator: from,
         participants: message.participants,
         yesVoters: new Set<number>(),
-        warned: new Set<number>(),
+        committable: new Set<number>(),
+        crashed: new Set<number>(),
       };
       transactions.set(id, watched);
-      this.open.add(watched);
+      this.open.set(id, watched);
     }
     const watched = transactions.get(id);
     if (watched === undefined) return;
     const demand = (isSafe: boolean, what: string): void =>
       cluster.check(isSafe, () => `P${from} sends ${what} for transaction ${id} before it is safely on disk`);
     const told = message.type === "decision" ? message.decision : message.type === "decision-reply" && message.standing;
-    if (message.type === "precommit") {
-      watched.warned.add(to);
-      this.demandVotes(id, watched);
-    }
+    if (message.type === "precommit") this.demandVotes(id, watched);
+    if (message.type === "precommit-ack")
+      cluster.check(
+        !watched.crashed.has(from),
+        () => `P${from} becomes committable after a crash, though others may have aborted`,
+      );
     if (from === watched.coordinator) {
       const disk = cluster.diskOf(from);
       const state = disk.readSafe<LogRecord>(LOG + id)?.state;
@@ -122,11 +127,15 @@ export class CommitWatch {
       () => `transaction ${id} is both committed and aborted`,
     );
     if (decision === "commit") this.demandVotes(id, watched);
-    // This is what keeps three-phase commit from blocking.
-    if (this.open.delete(watched) && this.phases === 3 && decision === "commit")
-      cluster.check(
-        watched.participants.every((one) => one === writer || watched.warned.has(one)),
-        () => `transaction ${id} commits while a live participant has had no precommit`,
-      );
+    if (!this.open.delete(id) || this.phases === 2 || this.maySplit) return;
+    // This is what keeps three-phase commit from blocking: the survivors can always tell which way it may have gone.
+    const survivors = watched.participants.filter((one) => cluster.isUp(one) && !watched.crashed.has(one));
+    cluster.check(
+      survivors.every(
+        (one) => watched.committable.has(one) === (decision === "commit") || (one === writer && decision === "commit"),
+      ),
+      () =>
+        `transaction ${id} ends in ${decision} while a live participant is ${decision === "commit" ? "uncertain" : "committable"}`,
+    );
   }
 }

@@ -37,6 +37,8 @@ export class PaxosWatch<Command> {
   private readonly reigns = new Map<Ballot, Reign<Command>>();
   /** By acceptor: the highest ballot that it has answered, and how far it has acknowledged that one. */
   private readonly vows: Map<number, { ballot: Ballot; through: number }>;
+  /** By replica, in its present life. */
+  private readonly appliedThrough = new Map<number, number>();
   private latestReign: Ballot = 0;
   private readonly reach;
 
@@ -64,13 +66,17 @@ export class PaxosWatch<Command> {
     cluster.delivered.subscribe(({ from, to, message }) => {
       if (this.vows.has(to)) this.onDelivered(from, to, message as PaxosMessage<Command, unknown>);
     });
-    cluster.switched.subscribe((id) => this.campaigns.delete(id));
+    cluster.switched.subscribe((id) => {
+      this.campaigns.delete(id);
+      this.appliedThrough.delete(id);
+    });
   }
 
   /** Returns whether that replica is the first to apply the entry. */
   onApplied(id: number, index: number, command: Command): boolean {
     const { cluster, chosen } = this;
     const [name, known] = [this.identify(command), chosen.get(index)];
+    this.appliedThrough.set(id, index);
     if (known !== undefined) {
       cluster.check(known === name, () => `P${id} applies another command than its peers at entry ${index}`);
       return false;
@@ -113,6 +119,13 @@ export class PaxosWatch<Command> {
         Number(value) >= Number(before ?? 0),
         `P${id} lowers its promise from ballot ${before} to ${value}`,
       );
+    if (key === "snapshot") {
+      const { index } = value as Snapshot<unknown>;
+      cluster.check(
+        index >= (this.appliedThrough.get(id) ?? 0),
+        () => `P${id} goes back to a snapshot of entry ${index}`,
+      );
+    }
     if (!key.startsWith(LOG)) return;
     const [index, entry] = [Number(key.slice(LOG.length)), value as Entry<Command> | undefined];
     if (entry === undefined) {

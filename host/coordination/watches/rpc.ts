@@ -17,6 +17,7 @@ export class RpcWatch {
     cluster.delivered.subscribe(({ message }) => {
       const call = message as Spoken;
       if (call.type !== "call") return;
+      cluster.check(call.floor <= call.number, () => `a client disowns call ${call.number} while it waits for it`);
       this.calls.set(call.request, call);
       reach.call_below_the_floor(this.isBelowSafeFloor(call));
     });

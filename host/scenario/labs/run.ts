@@ -157,5 +157,6 @@ export async function runLabScenario(
   const lateness = mesh?.lateCount
     ? `; ${mesh.lateCount} datagrams took longer than delay_s, which is ${cluster.delayS.toPrecision(3)}`
     : "";
-  throw new Violation(cluster.violation + lateness, row);
+  const overload = row.queue_drops ? `; full queues dropped ${row.queue_drops} messages` : "";
+  throw new Violation(cluster.violation + lateness + overload, row);
 }

@@ -89,13 +89,14 @@ export class GatewayAudit implements Process<AuditMessage> {
     )) as Total[];
     const { spool } = sink();
     const countOf = new Map(each.map(({ of, count }) => [of, count]));
-    const lost = spool.filter((reading) => !countOf.has(nameOfReading(reading))).length;
+    const names = new Set(spool.map(nameOfReading));
+    const lost = [...names].filter((name) => !countOf.has(name)).length;
     const counted = sumOf(countOf.values());
-    const duplicated = counted - (spool.length - lost);
-    Object.assign(this.counts, { acknowledged: spool.length, counted, lost, duplicated });
+    const duplicated = counted - (names.size - lost);
+    Object.assign(this.counts, { acknowledged: names.size, counted, lost, duplicated });
     cluster.check(
       lost === 0 && duplicated === 0,
-      `of ${spool.length} acknowledged readings, ${lost} are lost and ${duplicated} counted again`,
+      `of ${names.size} acknowledged readings, ${lost} are lost and ${duplicated} counted again`,
     );
 
     const due = JSON.stringify(inOneProcess([GATEWAY_STAGES.get("totals") as Stage], spool));

@@ -81,7 +81,10 @@ export const gateway = defineLab({
       return sink;
     });
     readings.subscribe((reading) => {
-      if (cluster.isUp(sinkId)) sink.take(reading);
+      if (!cluster.isUp(sinkId)) return;
+      // The radio seldom brings a reading twice, so the network's duplication falls on readings too.
+      const isDoubled = cluster.random() < cluster.network.noise.duplication;
+      for (let copies = isDoubled ? 2 : 1; copies > 0; copies--) sink.take(reading);
     });
     const gateways = new Map<number, GatewayServer>();
     for (const id of servers) {

@@ -30,8 +30,8 @@ export function watchBlocks(cluster: Cluster, store: Store): void {
         );
       else
         cluster.check(
-          keepersOf(cluster, store, name).some((other) => other !== id),
-          () => `P${id} drops the last safe copy of ${describe(name)}`,
+          keepersOf(cluster, store, name).filter((other) => other !== id).length >= store.copies,
+          () => `P${id} drops ${describe(name)} before ${store.copies} others have it safely on disk`,
         );
     });
   const puts = new Map<string, BlockName>();

@@ -119,7 +119,7 @@ test("each scheduler picks the job and the node that it should", () => {
     [1, 1, 100],
     [0, 0, 1],
   ].map(([user, running, demandS], arrivedAt) => ({ user, running, demandS, arrivedAt, ready: "map" }));
-  const choices = ["fifo", "capacity", "fair", "dplb"].map((name) =>
+  const choices = ["fifo", "capacity", "fair", "dplb", "sjf"].map((name) =>
     JOB_POLICIES[name](8)({ jobs, nodes, caller: nodes[0], now: 10 }),
   );
   expect(choices.map(([job, node]) => [jobs.indexOf(job), nodes.indexOf(node)])).toEqual([
@@ -127,7 +127,16 @@ test("each scheduler picks the job and the node that it should", () => {
     [1, 0],
     [2, 0],
     [3, 2],
+    [3, 0],
   ]);
+});
+
+test("shortest job first gains by what it is told, and told nothing it is first in, first out", async () => {
+  const meanOf = async (policy, knowledge) =>
+    (await lab("job-scheduling", { documents: 6000, centres: 100, arrival_s: 10, policy, knowledge })).job_time_mean_s;
+  const fifoS = await meanOf("fifo", "exact");
+  expect(await meanOf("sjf", "none")).toBe(fifoS);
+  expect(await meanOf("sjf", "estimated")).toBeLessThan(fifoS);
 });
 
 test("the pool goes by the request's class", () => {

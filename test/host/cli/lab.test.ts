@@ -44,6 +44,14 @@ test("a violation exits 1, and its command replays it", () => {
   });
 });
 
+test("a check names the rare states that it reached, and shrinks a failure to a command that replays it", () => {
+  const words = ["lab", "quorum", "--check", 3, "--set", "r=1", "--set", "w=4"];
+  expect(motesim(...words).stdout).toMatch(/read_of_a_key_in_doubt +3/);
+  const [{ shrunk }] = json(...words.slice(1)).found;
+  expect(shrunk.faults.length).toBeLessThan(shrunk.faults_before);
+  expect(motesim(...shrunk.replay.replaceAll("'", "").split(" ").slice(1)).stderr).toContain(shrunk.violation);
+});
+
 test.each([
   [["lab", "buly"], "did you mean bully?"],
   [["lab", "--check", 5], "name a lab"],
@@ -56,7 +64,10 @@ test.each([
   [["lab", "missing.js"], "no such file"],
   [["lab", fileWith("export default 3", "three.mjs")], "must be a lab"],
   [["lab", fileWith("lab: ./mine.js", "lab.yaml")], "may not name code"],
-  [["sweep", "--lab", "mine.js", "--queue", "redis://127.0.0.1:1", "--out", scratchPath()], "workers run no code"],
+  [["lab", "bully", "--set", "events=[{type: slow-disk, node: 1}]"], "needs by_s"],
+  [["lab", "bully", "--set", "wires=[{between: 1, and: 9, delay_s: 1}]"], "no process 9"],
+  [["lab", "bully", "--set", "only_faults=[1]"], "add --set faults=random"],
+  [["lab", "bully", "--network", "mesh", "--set", "bandwidth_mbps=1"], "for network lan"],
   [["sweep", "--lab", "bully", "--scheduler", "sat", "--out", scratchPath()], "--scheduler is not for this lab"],
   [["sweep", "--network", "mesh", "--out", scratchPath()], "--network is for a lab"],
 ])("%j is refused", (words, message) => {
@@ -167,6 +178,7 @@ function follow(page, moduleName) {
 test("docs/own-lab.md works as written", () => {
   const { cwd, failures, scripts } = follow("own-lab.md", "fenced.mjs");
   expect(failures).toEqual([expect.stringContaining("writes after holder")]);
+  expect(readCsv(join(cwd, "again", "runs.csv"))).toEqual(readCsv(join(cwd, "fenced", "runs.csv")));
   expect(existsSync(join(cwd, "fenced", "report.html"))).toBe(true);
   expect(execFileSync(process.execPath, ["--input-type=module", "-e", scripts[1]], { cwd, encoding: "utf8" })).toBe(
     "18 0\n",

@@ -2,20 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { all, injectNow, overReliableChannels, sleep } from "../../../host/labs.js";
 import { expectShare } from "../../support/chance.js";
-import { clusterOf, finish, pass } from "../../support/clusters.js";
-
-function startAll(cluster, wrap = (program) => program) {
-  const [ports, heard] = [[], cluster.ids.map(() => [])];
-  for (const id of cluster.ids)
-    cluster.start(
-      id,
-      wrap((port) => {
-        ports[id - 1] = port;
-        return { receive: (_from, { n }) => heard[id - 1].push(n) };
-      }),
-    );
-  return { ports, heard };
-}
+import { clusterOf, finish, pass, startAll } from "../../support/clusters.js";
 
 const counting = (count) => Array.from({ length: count }, (_, n) => n);
 

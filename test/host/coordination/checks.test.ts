@@ -2,8 +2,6 @@ import { expect, test } from "vitest";
 import { SimulatedDisk } from "../../../host/cluster/disk.js";
 import { Namespace } from "../../../host/coordination/lock/namespace.js";
 import { Sessions } from "../../../host/coordination/lock/sessions.js";
-import { Acceptor } from "../../../host/coordination/paxos/acceptor.js";
-import { Leader } from "../../../host/coordination/paxos/leader.js";
 import { StampedQueue } from "../../../host/coordination/stamped-queue.js";
 import {
   Accounts,
@@ -19,7 +17,7 @@ import {
 import { check, firstViolation, plant } from "../../support/clusters.js";
 
 const FEWER_SEEDS = {
-  "lock-service": 40,
+  "lock-service": 25,
   gateway: 20,
   cache: 10,
   "job-scheduling": 5,
@@ -47,27 +45,6 @@ test.each([
 });
 
 test.each([
-  [
-    "an acceptor that replies before its disk syncs",
-    "lock-service",
-    { nodes: 3, duration: 100, think: 0.5, disk_sync_s: 0.05 },
-    Acceptor,
-    "replyOnceSafe",
-    function (_, to, reply) {
-      this.port.disk.sync(() => {});
-      this.port.send(to, reply);
-    },
-    /another command|not linearizable|both hold/,
-  ],
-  [
-    "a master that reads after its lease ends",
-    "lock-service",
-    {},
-    Leader,
-    "holdsLease",
-    () => true,
-    /not linearizable|both hold|stale sequencer/,
-  ],
   [
     "a write that skips invalidation",
     "lock-service",

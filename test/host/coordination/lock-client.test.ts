@@ -39,15 +39,18 @@ describe.each([{}, { shards: 3 }, { proxies: 1 }])("a cell with %j", (shape) => 
       expect(() => does(client.open(path))).toThrow("bad-argument");
   });
 
-  test("directories list their children, and go only when empty", () => {
+  test("directories list their children, and go only when empty and on one partition", () => {
     const { join, does } = cellOf(shape);
     const client = join();
     expect(() => does(client.open(at("d/e/f"), CREATE))).toThrow("not-found");
     const files = ["b", "a"].map((name) => does(openMaking(client, at(`d/e/${name}`))));
     const directory = does(client.open(at("d/e")));
     expect([...does(directory.readDir()).keys()]).toEqual(["a", "b"]);
-    expect(() => does(directory.delete())).toThrow("not-empty");
+    const isSplit = !client.sharePartition(at("d/e"), at("d/e/a"));
+    expect(isSplit).toBe(shape.shards > 1);
+    expect(() => does(directory.delete())).toThrow(isSplit ? "cross-partition" : "not-empty");
     for (const file of files) does(file.delete());
+    if (isSplit) return;
     does(directory.delete());
     expect(() => does(client.open(at("d/e")))).toThrow("not-found");
   });
@@ -221,6 +224,59 @@ test("a backup starts a new cell, with the files and without the locks", () => {
   expect(does(restored.getContentsAndStat()).contents).toBe("saved");
   expect(does(restored.tryAcquire())).toBeDefined();
   expect(does(client.checkSequencer(sequencer))).toBe(false);
+});
+
+describe("a directory whose children are on another partition", () => {
+  const splitPath = (client) => ["a", "b", "c", "d"].map(at).find((path) => !client.sharePartition(path, `${path}/f`));
+
+  test("refuses what would take two steps, and stays as it was", () => {
+    const { join, does } = cellOf({ shards: 3 });
+    const client = join();
+    const path = splitPath(client);
+    expect(() => does(client.open(path, { create: { isDirectory: true, isEphemeral: true } }))).toThrow(
+      "cross-partition",
+    );
+    const directory = does(
+      client.open(path, { create: { isDirectory: true }, rights: ["read", "write", "changeAcl"] }),
+    );
+    for (const task of [directory.setAcl({ read: [], write: [], changeAcl: [] }), directory.delete()])
+      expect(() => does(task)).toThrow("cross-partition");
+    expect(does(directory.getStat()).aclGeneration).toBe(0);
+    expect(does(join().open(`${path}/f`, CREATE)).wasCreated).toBe(true);
+  });
+
+  test("is whole, with its ACL, although its maker dies between the partitions", () => {
+    const { cluster, rig, join, does, wait } = cellOf({ shards: 3 });
+    const [maker, ann, bob] = [join("ann"), join("ann"), join("bob")];
+    const path = splitPath(maker);
+    rig.onChanged(() => cluster.crash(maker.id));
+    startTask(maker.open(path, { create: { isDirectory: true, acl: { read: null, write: ["ann"], changeAcl: [] } } }));
+    wait(10);
+    expect(cluster.isUp(maker.id)).toBe(false);
+    expect(() => does(bob.open(`${path}/f`, CREATE))).toThrow("denied");
+    expect(does(ann.open(`${path}/f`, CREATE)).wasCreated).toBe(true);
+  });
+
+  test("is emptied by a mirror, which goes on with the rest", () => {
+    const { cluster, rig, join, does, wait } = cellOf({ shards: 3 });
+    const global = new CellRig(cluster, "global", { nodes: 1, shards: 1, proxies: 0 });
+    const [writer, reader] = [join("", global), join()];
+    const name = [..."abcd"].find((one) => !reader.sharePartition(at(`copy/${one}`), at(`copy/${one}/f`)));
+    const file = does(openMaking(writer, `/ls/global/m/${name}/f`));
+    const [id] = cluster.take(1, "mirror");
+    const ends = [
+      { cell: global.cellFor(id), path: "/ls/global/m" },
+      { cell: rig.cellFor(id), path: at("copy") },
+    ];
+    cluster.start(id, (port) => new Mirror(port, ...ends));
+    wait(10);
+    does(file.delete());
+    does(does(writer.open(`/ls/global/m/${name}`)).delete());
+    does(writer.open("/ls/global/m/z", CREATE));
+    wait(1);
+    expect([...does(does(reader.open(at(`copy/${name}`))).readDir()).keys()]).toEqual([]);
+    expect(does(reader.open(at("copy/z"))).wasCreated).toBe(false);
+  });
 });
 
 test("a mirror follows a tree, deletions included", () => {

@@ -140,10 +140,42 @@ test("a proxy absorbs KeepAlives and reads, and partitions share out reads and w
   expect(split.master_keep_alives_per_s).toBeGreaterThan((0.9 * 200) / 10);
 });
 
-test("a mirror reaches every client within a second", async () => {
-  const row = await lab("lock-service", { case: "mirror", clients: 300, duration: 60 });
-  expect(row.updates).toBe(3);
-  expect(row.mirror_lag_max_s).toBeLessThan(1);
+test("a mirror's lag is a few crossings of the world, and then what its clients cost the local master", async () => {
+  const lagOf = async (settings) => {
+    const row = await lab("lock-service", { case: "mirror", clients: 100, duration: 60, ...settings });
+    expect(row.updates).toBe(3);
+    return row.mirror_lag_mean_s;
+  };
+  const [near, far, loaded] = [await lagOf({ wan_delay_s: 0 }), await lagOf({}), await lagOf({ service_s: 0.005 })];
+  // The write, its replication and the event take four crossings, and the mirror then asks twice.
+  expect(far - near).toBeGreaterThan(8 * 0.125 - 0.05);
+  // Each client acknowledges the invalidation and the event, and reads.
+  expect(loaded - far).toBeGreaterThan(2 * 100 * 0.005);
+});
+
+test("KeepAlives overload a master, and longer leases or proxies relieve it", async () => {
+  const load = (settings) =>
+    lab("lock-service", {
+      case: "scale",
+      clients: 300,
+      think: 100,
+      duration: 100,
+      delay_s: 0.05,
+      service_s: 0.035,
+      ...settings,
+    });
+  const [short, long, proxied] = [await load({}), await load({ session_lease_s: 60 }), await load({ proxies: 6 })];
+  expect(short).toMatchObject({ overloaded: 1 });
+  expect(short.jeopardies).toBeGreaterThan(100);
+  for (const row of [long, proxied]) expect(row).toMatchObject({ overloaded: 0, jeopardies: 0 });
+  // A KeepAlive is answered when a sixth of its lease is left.
+  expect(long.master_keep_alives_per_s / (300 / 50)).toBeCloseTo(1, 0.5);
+});
+
+test("heavy loss makes work slow, and no violation", async () => {
+  expect((await lab("ricart-agrawala", { loss: 0.8 })).entries_made).toBe(25);
+  for (const name of ["token-ring", "ring-election", "logical-clocks"])
+    expect((await lab(name, { loss: 0.9 })).time_s).toBeGreaterThan(1);
 });
 
 test("a name follows its primary within a lease and two times to live, and the front rarely asks the master", async () => {

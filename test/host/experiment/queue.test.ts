@@ -3,15 +3,15 @@ import { dirname, join } from "node:path";
 import { Queue } from "bullmq";
 import { expect, onTestFinished, test } from "vitest";
 import { connect, queueName } from "../../../host/experiment/queue/redis.js";
-import { motesim, scratchPath, testNeeding } from "../../support/files.js";
+import { fileWith, motesim, readCsv, scratchPath, testNeeding } from "../../support/files.js";
 import { finishedRuns, freePort, pathOf, startMotesim, startRedis, until } from "../../support/processes.js";
 import { buildFixture, cliqueFile } from "../../support/worlds.js";
 
 const redisTest = testNeeding("redis-server", pathOf("redis-server"));
 const runsOf = (out) => readFileSync(join(out, "runs.csv"), "utf8");
 
-async function startWorker(url) {
-  const worker = startMotesim(["worker", "--queue", url, "--jobs", 1], { cwd: dirname(scratchPath()) });
+async function startWorker(url, ...flags) {
+  const worker = startMotesim(["worker", "--queue", url, "--jobs", 1, ...flags], { cwd: dirname(scratchPath()) });
   await until(() => worker.output.includes("Ready"));
   return worker;
 }
@@ -36,6 +36,22 @@ redisTest("two workers, one killed mid-run, give the runs.csv of one machine", a
   expect(runsOf(out)).toBe(runsOf(local));
   survivor.child.kill("SIGTERM");
   expect(await survivor.exited).toBe(0);
+});
+
+redisTest("a lab of one's own goes to the worker that has the same module, which runs its own copy", async () => {
+  const source = (answer) => `export default {
+    name: "own", nodes: { kind: "whole", usual: 1, range: [1, 1], description: "" }, settings: {}, tolerates: [],
+    start: () => ({ busyS: 1, isDone: () => true, finish: () => ({ answer: ${answer}, module: import.meta.url }) }),
+  };`;
+  const [sent, same, other] = [1, 1, 2].map((answer) => {
+    return fileWith(source(answer), "own.mjs");
+  });
+  const { url } = await startRedis();
+  await Promise.all([startWorker(url, "--lab", other), startWorker(url, "--lab", same)]);
+  const out = scratchPath();
+  const sender = startMotesim(["sweep", "--lab", sent, "--seeds", 6, "--queue", url, "--out", out]);
+  expect(await sender.exited, sender.output).toBe(0);
+  expect(readCsv(join(out, "runs.csv"))).toMatchObject(Array(6).fill({ answer: "1", module: `file://${same}` }));
 });
 
 redisTest("a suspended sweep gets its rows though their events, and some finished jobs, are gone", async () => {

@@ -3,7 +3,7 @@
 import type { Cluster } from "../../../cluster/cluster.js";
 import { History } from "../../../cluster/history.js";
 import { type Port, pick, randomWaitS } from "../../../cluster/port.js";
-import { sleep, type Task } from "../../../cluster/task.js";
+import { all, sleep, type Task } from "../../../cluster/task.js";
 import type { LockClient } from "../../lock/client.js";
 import { type Handle, unless } from "../../lock/handle.js";
 import { type ClientMessage, type File, type Sequencer, timingOf } from "../../lock/protocol.js";
@@ -138,17 +138,27 @@ class Worker {
     yield* handle.close();
   }
 
+  /** An ephemeral file is absent, then there, whatever the cache has heard; and closing it disturbs no other call. */
   private *comeAndGo(): Task {
-    const path = `/ls/local/a/seen-${++this.audit.writeCount}`;
-    const handle = yield* this.client.open(path, { create: { isEphemeral: true, contents: "here" } });
-    yield* sleep(this.port, randomWaitS(this.port, this.thinkS));
+    const { port, client, audit } = this;
+    const path = `/ls/local/a/seen-${++audit.writeCount}`;
+    yield* unless(["not-found"], client.open(path));
+    const handle = yield* client.open(path, { create: { isEphemeral: true, contents: "here" } });
+    yield* sleep(port, randomWaitS(port, this.thinkS));
     const file = yield* unless(["handle-invalid"], handle.getContentsAndStat());
-    const { cluster } = this.audit;
+    const { cluster } = audit;
     cluster.check(
       file?.contents === "here" || !cluster.hasTrueClocks,
       `the ephemeral ${path} is gone while it is open`,
     );
-    yield* handle.close();
+    yield* all([this.openAndClose(pick(port, FILES)), this.write(pick(port, this.files)), handle.close()]);
+  }
+
+  private *openAndClose(path: string): Task {
+    const handle = yield* unless(["not-found"], this.client.open(path));
+    const { cluster } = this.audit;
+    cluster.check(handle !== undefined || !cluster.hasTrueClocks, `${path} is not found, although it exists`);
+    if (handle !== undefined) yield* handle.close();
   }
 }
 

@@ -39,7 +39,7 @@ export class CellRig {
   readonly longestWaitS: number;
   /** By partition. */
   readonly replicas: number[][];
-  private readonly proxies: number[][];
+  readonly proxies: number[][];
   private readonly servers = new Map<number, LockServer>();
   /** By partition. */
   private readonly watches: CellWatch[] = [];

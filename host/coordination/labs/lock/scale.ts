@@ -12,7 +12,8 @@ import type { LockCase } from "./case.js";
 const [FILES_PER_CLIENT, CLIENTS_PER_FILE, WRITE_SHARE] = [8, 10, 0.001];
 // A session, and to open and read each file.
 const MESSAGES_TO_ARRIVE = 4 + 2 * FILES_PER_CLIENT;
-// A master that is busier than this has no time to work its queue off.
+const TRIPS_TO_MAKE_A_FILE = 8;
+// A server that is busier than this has no time to work its queue off.
 const OVERLOADED_USE = 0.95;
 const KINDS = ["keep_alives", "reads", "writes"] as const;
 
@@ -26,27 +27,28 @@ export const scale: LockCase = {
   isTimed: true,
   start(cluster, rig, { clients, duration, think }) {
     const { secondS } = rig;
-    const arrivals = arrivalsOf(cluster, rig, clients, MESSAGES_TO_ARRIVE);
     const paths = Array.from(
       { length: Math.max(2 * FILES_PER_CLIENT, Math.ceil(clients / CLIENTS_PER_FILE)) },
       (_, file) => `/ls/local/${file}/file`,
     );
+    const foundingS = paths.length * TRIPS_TO_MAKE_A_FILE * (2 * cluster.delayS + cluster.syncS);
+    const arrivals = arrivalsOf(cluster, rig, clients, MESSAGES_TO_ARRIVE, foundingS);
     const [fromS, untilS] = [arrivals.endS + rig.timing.leaseS, arrivals.endS + rig.timing.leaseS + duration * secondS];
     const isMeasured = (): boolean => cluster.nowS >= fromS && cluster.nowS < untilS;
     const partitionOf = new Map(rig.replicas.flatMap((replicas, partition) => replicas.map((id) => [id, partition])));
     const loads = Object.fromEntries(KINDS.map((kind) => [kind, rig.replicas.map(() => 0)]));
-    const served = new Map<number, number>();
+    const served = new Map([...rig.replicas, ...rig.proxies].flat().map((id) => [id, 0]));
     cluster.received.subscribe(({ to, message }) => {
       const [partition, kind] = [partitionOf.get(to), kindOf(message as ClientMessage)];
-      if (partition === undefined || !isMeasured()) return;
-      served.set(to, (served.get(to) ?? 0) + 1);
-      if (kind !== undefined) loads[kind][partition]++;
+      if (!served.has(to) || !isMeasured()) return;
+      served.set(to, (served.get(to) as number) + 1);
+      if (partition !== undefined && kind !== undefined) loads[kind][partition]++;
     });
 
     const [founder] = cluster.take(1, "founder");
     cluster.start<ClientMessage>(founder, (port) => {
       function* found(client: LockClient): Task {
-        yield* all(paths.map((path) => openMaking(client, path)));
+        for (const path of paths) yield* openMaking(client, path);
       }
       return new Sessioned(port, rig.cellFor(founder), found);
     });
@@ -80,13 +82,12 @@ export const scale: LockCase = {
       });
     }
     const perS = (count: number): number => count / (untilS - fromS);
-    const masterUse = (): number => perS(mostOf(served.values())) * cluster.serviceS;
+    const useOf = (ids: readonly number[]): number =>
+      perS(mostOf(ids.map((id) => served.get(id) as number))) * cluster.serviceS;
     // An overloaded cell may never finish its clients' calls. That is this case's result, and no violation.
-    const isOverloaded = (): boolean =>
-      masterUse() > OVERLOADED_USE || rig.replicas.flat().some((id) => cluster.machineOf(id).inbox.droppedCount > 0);
     let isGivenUp = false;
     cluster.after(untilS, () => {
-      isGivenUp = isOverloaded();
+      isGivenUp = useOf([...served.keys()]) > OVERLOADED_USE;
     });
     return {
       busyS: untilS,
@@ -95,7 +96,7 @@ export const scale: LockCase = {
       finish: () => ({
         ...Object.fromEntries(KINDS.map((kind) => [`master_${kind}_per_s`, perS(mostOf(loads[kind]))])),
         operations_per_s: perS(operations),
-        master_use: masterUse(),
+        master_use: useOf(rig.replicas.flat()),
         overloaded: Number(isGivenUp),
         call_mean_s: meanOf(callsS),
         call_p99_s: quantileOf(callsS, 0.99),
