@@ -45,13 +45,16 @@ const BEATS_PER_EPOCH: i32 = 4;
 const STALE_BEATS_IN_SESSION: i32 = 16;
 // Epochs come ever less evenly down a long path, so each hop adds a beat. A parent that is heard gets time to mend its own route.
 const STALE_PERIODS: i32 = IS_STEADY ? 32 : 8;
+// A parent's beacons may keep meeting others' in one slot. A mote that stays awake hears its other ones.
+const PERIODS_TO_LISTEN: i32 = IS_STEADY ? 4 : 0;
 const STALE_PERIODS_TO_CHECK: i32 = 4;
 const SILENT_PERIODS_TO_CHECK: i32 = 2;
 // A false alarm keeps every mote awake for a session, which is hours of a steady network's energy.
 const SILENT_PERIODS_TO_SEARCH: i32 = IS_STEADY ? 8 : 4;
 
 const period: u32 = hal.config(Setting.PeriodSlots);
-const periodTicks: i64 = i64(period) * i64(hal.config(Setting.SlotTicks));
+// Short periods have few slots, in which beacons often meet. Those of one second together count as one period's.
+const periodTicks: i64 = max(i64(period) * i64(hal.config(Setting.SlotTicks)), session.tickHz);
 /** A bit for each slot of the period: whether a child listens in it. */
 const childSlots: usize = memory.data(AirLimit.PeriodSlots / 8, 4);
 const beatTimer = createTimer();
@@ -66,6 +69,7 @@ let beatsToWait: i32 = BEATS_TO_ESTIMATE;
 let sequence: u32 = 0;
 let isBeaconDue: bool = false;
 let isCheckDue: bool = false;
+let lastMutualSlot: u32 = 0;
 /** This mote or one below it needs a new plan. */
 export let wantsSession: bool = false;
 
@@ -109,13 +113,18 @@ export function messageDestination(): u32 {
   return post.destination;
 }
 
-/** Beacons go out every period as it is. */
-export function requestBeacons(_slot: u32): void {}
+/** Beacons go to the children every period as it is. */
+export function requestBeacons(slot: u32): void {
+  if (IS_MUTUAL) lastMutualSlot = slot + period;
+}
 
-function isStale(): bool {
+function isStale(gracePeriods: i32 = 0): bool {
   if (isSink || !tree.hasRoute()) return !isSink;
   if (isOpen) return tree.staleBeats >= STALE_BEATS_IN_SESSION + i32(tree.hops);
-  return tree.staleBeats >= STALE_PERIODS + i32(tree.hops) - 1 || tree.silentBeats >= SILENT_PERIODS_TO_SEARCH;
+  return (
+    max(tree.staleBeats - i32(tree.hops) + 1 - STALE_PERIODS, tree.silentBeats - SILENT_PERIODS_TO_SEARCH) >=
+    gracePeriods
+  );
 }
 
 /** After any change of the session's state, the route or the clock. */
@@ -145,7 +154,9 @@ function openSession(): void {
   wantsSession = false;
   watch.clear();
   member.beginSession();
-  tree.setStaleBeats(tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH + tree.hops : 0);
+  tree.setStaleBeats(
+    tree.silentBeats >= SILENT_PERIODS_TO_CHECK ? STALE_BEATS_IN_SESSION - BEATS_TO_REFRESH + tree.hops : 0,
+  );
   beatWithin(session.tickHz >> 1);
 }
 
@@ -209,7 +220,7 @@ function beatInDutyCycle(): void {
     return;
   }
   const parentChanges = tree.parentChanges;
-  if (isStale()) tree.chooseParent(true, false);
+  if (isStale(PERIODS_TO_LISTEN)) tree.chooseParent(true, false);
   tree.beat();
   if (parentChanges !== tree.parentChanges || !member.isMember) askForSession();
 }
@@ -229,7 +240,8 @@ export function takeBeacon(): u32 {
 /** One in its own slot, for motes that search; one in each slot of its children; and checks. */
 export function findBeacon(from: u32, beacon: Beacon): void {
   if (!tree.hasRoute()) return;
-  beacon.offer(listeningSlotFrom(from, hal.config(Setting.WakeSlot), period), BROADCAST, Urgency.Routine);
+  const searchSlot = hal.config(Setting.WakeSlot) + period * ownAddress;
+  beacon.offer(listeningSlotFrom(from, searchSlot, hal.config(Setting.SearchBeaconSlots)), BROADCAST, Urgency.Routine);
   for (let slot = from; slot <= beacon.slot; slot++) {
     const bit = slot % period;
     if ((u32(load<u8>(childSlots + usize(bit >> 3))) & (1 << (bit & 7))) !== 0)
@@ -242,7 +254,7 @@ export function findBeacon(from: u32, beacon: Beacon): void {
   // A check also tells the parent of this child's slot.
   if (wantsSession || tree.silentBeats >= SILENT_PERIODS_TO_CHECK || tree.staleBeats >= STALE_PERIODS_TO_CHECK)
     beacon.offer(parentSlot, tree.parent, Urgency.Check);
-  else if (IS_MUTUAL) beacon.offer(parentSlot, BROADCAST, Urgency.Routine);
+  else if (IS_MUTUAL && parentSlot <= lastMutualSlot) beacon.offer(parentSlot, BROADCAST, Urgency.Routine);
 }
 
 export function writeHeader(header: usize, isBroadcast: bool): void {

@@ -7,6 +7,7 @@
 import { Setting } from "../../abi/settings";
 import * as hal from "../../hal";
 import { readU16, readU32, writeU16, writeU32 } from "../../os/bytes";
+import { randomBelow } from "../../os/random";
 import * as networkClock from "../../sync/network-clock";
 
 export const STATE_BYTES: i32 = 12;
@@ -50,9 +51,10 @@ export function isPastEdge(): bool {
   return edgeS === 0 || (networkClock.isSynchronised() && networkClock.now() >= i64(edgeS) * tickHz);
 }
 
+/** A mote without the time takes a session that is closing for closed: it may have been so for hours. */
 export function isOpen(): bool {
-  if (!isKnown()) return false;
-  return stage() === Stage.Planned || isPastEdge() === (stage() === Stage.Called);
+  if (stage() === Stage.Closing) return networkClock.isSynchronised() && !isPastEdge();
+  return isKnown() && (stage() === Stage.Planned || isPastEdge());
 }
 
 /** For the gateway. Numbers wrap, and skip 0. */
@@ -62,6 +64,11 @@ export function announce(newStage: Stage, newEdgeS: u32, newSpreadQuarters: u32)
   edgeS = newEdgeS;
   spreadQuarters = newSpreadQuarters;
   if (newStage === Stage.Closing && startS === 0) startS = newEdgeS;
+}
+
+/** For a gateway that has rebooted and heard nobody. The motes must not take its session for one that they have had. */
+export function skipNumbers(): void {
+  order = (1024 + randomBelow(4096)) << 2;
 }
 
 export function write(state: usize): void {

@@ -62,6 +62,8 @@ function secondsFromNow(ticks: i64): u32 {
 
 function announce(stage: session.Stage, edgeS: u32): void {
   session.announce(stage, edgeS, spreadQuarters);
+  if (stage === session.Stage.Called) hal.trace(TraceEvent.SessionCalled, 0, 0);
+  if (stage === session.Stage.Closing) hal.trace(TraceEvent.SessionClosing, edgeS + 1 - secondsFromNow(0), 0);
   stageBeats = 0;
   firstRequestAt = NEVER;
   noteNews();
@@ -84,16 +86,25 @@ function hasBeenQuiet(isComplete: bool): bool {
   if (isComplete) return quietBeats >= BEATS_WHEN_COMPLETE;
   // The longer motes have been asking, the longer they wait between requests.
   const spreadTicks = session.spreadTicks();
-  const patienceTicks = max(3 * spreadTicks, min(quietSince - firstRequestAt, i64(2 * session.MOST_SPREADS) * spreadTicks));
+  const patienceTicks = max(
+    3 * spreadTicks,
+    min(quietSince - firstRequestAt, i64(2 * session.MOST_SPREADS) * spreadTicks),
+  );
   // A mote's first session takes it longer than a later one takes the gateway.
   const awaitsNewcomers = session.startS !== 0 && missingCount() > 0;
-  return quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 + (awaitsNewcomers ? air.BEATS_TO_ESTIMATE : 0) && now() - quietSince > patienceTicks;
+  return (
+    quietBeats >= BEATS_WHEN_MISSING + deepestHops / 8 + (awaitsNewcomers ? air.BEATS_TO_ESTIMATE : 0) &&
+    now() - quietSince > patienceTicks
+  );
 }
 
 function onBeat(): void {
   if (!session.isKnown()) {
     // A sink that has rebooted first listens for where the others have got to.
-    if (hal.config(Setting.HasRebooted) === 0 || now() > 3 * i64(period) * slotTicks) announce(session.Stage.Called, 0);
+    const hasRebooted = hal.config(Setting.HasRebooted) !== 0;
+    if (hasRebooted && now() <= 3 * i64(period) * slotTicks) return;
+    if (hasRebooted) session.skipNumbers();
+    announce(session.Stage.Called, 0);
   } else if (!session.isOpen()) {
     callIfWanted();
   } else if (networkClock.isSynchronised()) {
@@ -109,8 +120,8 @@ function callIfWanted(): void {
   // and have joined at a hop a period at the most.
   const periodTicks = i64(period) * slotTicks;
   const unknownHops = min(i64(missingCount()), (now() - closedAt) / periodTicks);
-  const sixthsOfAPeriod = 6 + i64(deepestHops) + 5 * unknownHops;
-  announce(session.Stage.Called, secondsFromNow(i64(floodSlots) * slotTicks + (sixthsOfAPeriod * periodTicks) / 6));
+  const sparePeriods = 1 + (i64(deepestHops) + 5 * unknownHops) / 6;
+  announce(session.Stage.Called, secondsFromNow(i64(floodSlots) * slotTicks + sparePeriods * periodTicks));
 }
 
 function openRoster(): void {

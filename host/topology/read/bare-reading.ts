@@ -59,7 +59,11 @@ function graphOf(rows: readonly Cells[]): { hasLoops: boolean; isConnected: bool
 }
 
 function ofTwoColumns(rows: readonly Cells[]): Verdict {
-  if (!rows.every(([from, to]) => isId(from) && isId(to))) return { format: "positions" };
+  if (!rows.every(([from, to]) => isId(from) && isId(to))) {
+    // Such as 2e0, which is a whole number and might not be the id 2.
+    const areWhole = rows.flat().every((cell) => Number.isInteger(numberIn(cell)) && !isNegative(cell));
+    return { format: "positions", unless: areWhole ? "edges" : undefined };
+  }
   const { hasLoops, isConnected, isGapless } = graphOf(rows);
   if (rows.some((cells) => cells.some(isName)))
     return { format: isConnected || isMost(rows, (cells) => cells.every(isName)) ? "edges" : "positions" };
@@ -89,7 +93,10 @@ function ofEdges(rows: readonly Cells[], idsRepeat: boolean): Verdict | undefine
   const either = ["edges", idsRepeat ? "xyz" : "positions"] as const;
   if (!areShares) {
     const isWeighted = isConnected && !hasLoops && (isGapless || idsRepeat) && values.every((value) => value > 0);
-    return isWeighted && rows.length > 2 ? { either } : undefined;
+    if (!isWeighted || rows.length <= 2) return undefined;
+    // A grid's x may name another node in every row by chance, but hardly ever an earlier one, as a parent is.
+    const mayBeGrid = !idsRepeat && rows.some(([from, to]) => numberIn(to) > numberIn(from));
+    return mayBeGrid ? { format: "positions", unless: "edges" } : { either };
   }
   if (isMost(rows, ([, to]) => isName(to))) return { format: "edges" };
   const isGrid = hasLoops && new Set(values).size === 1;
@@ -125,15 +132,6 @@ function ofFourColumns(rows: readonly Cells[]): Verdict {
   const senders = distinctIn(rows, 0);
   const isLink = ([from, to = "", ...values]: Cells): boolean =>
     isId(to) && idKey(to) !== idKey(from) && values.some((cell) => numberIn(cell) <= STRONGEST_LINK_DB);
-  if (
-    isMost(rows, isLink) &&
-    isMost(rows, ([, to = ""]) => senders.has(idKey(to)) || isName(to)) &&
-    distinctIn(rows, 1).size > 1
-  )
-    return { either: ["positions", "mobility"] };
-  const strange = ofStrangeIds(rows, 4);
-  if (strange !== undefined) return strange;
-
   const lastTimesS = new Map<string, number>();
   let [timesRise, startCount] = [true, 0];
   for (const [id, time] of rows) {
@@ -142,6 +140,18 @@ function ofFourColumns(rows: readonly Cells[]): Verdict {
     if (lastS === undefined && timeS === numberIn(rows[0][1])) startCount++;
     lastTimesS.set(idKey(id), timeS);
   }
+  // Links with a 0 for each sender's first receiver would have node 0 send to itself.
+  const allStartAtZero = timesRise && startCount === senders.size && numberIn(rows[0][1]) === 0 && senders.has("0");
+  if (
+    !allStartAtZero &&
+    isMost(rows, isLink) &&
+    isMost(rows, ([, to = ""]) => senders.has(idKey(to)) || isName(to)) &&
+    distinctIn(rows, 1).size > 1
+  )
+    return { either: ["positions", "mobility"] };
+  const strange = ofStrangeIds(rows, 4);
+  if (strange !== undefined) return strange;
+
   const idsRepeat = senders.size < rows.length;
   const isStill = rows.every(([, time]) => numberIn(time) === 0);
   if (!timesRise || (isStill && idsRepeat)) return { format: "positions" };
