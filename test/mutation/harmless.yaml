@@ -99,10 +99,14 @@ host/coordination/paxos/replica.ts:
     - 'watch: acceptor.master === port.id is false'
   It is for a cell of one replica, and this one has five:
     - 'stand: replicas.length === 1 is false'
+  A second promise replaces the first, and the candidate only asks itself again:
+    - 'onPromise: campaign.promises.has(from) is false'
 
 host/coordination/lock/server.ts:
   It only adds marks to the diagram:
     - 'constructor: this.master !== undefined is true'
+  A deposed master's timers find its leader ended, so they propose nothing:
+    - 'beginEpoch: this.leader === leader is true'
 
 host/coordination/lock/master.ts:
   It only looks once more at what has not changed:
@@ -121,12 +125,17 @@ host/coordination/lock/master.ts:
     - 'onCall: number < (this.database.sessions.get(session)?.floor ?? 0) is false'
     - 'plan: !this.database.sessions.has(session) is false'
     - 'change: result.refusal === "session-expired" is false'
+    - 'removeIfOrphaned: namespace.hasChildren(path) is false'
   A read then waits its turn and goes through the log:
     - 'serve: mayChange is true'
   Holders only hear of more conflicting requests:
     - 'change: result.refusal === "busy" is true'
+  A TryAcquire gets its logged refusal later:
+    - 'change: call.waits is true'
   A call that changes nothing goes through the log:
     - 'change: call.call === "acquire" ? call.waits && result.refusal === "busy" : call.call === "close" ? !call.mayHoldLock : call.call === "open" && result.handle !== undefined && node === undefined is false'
+  A master without a lease leaves more calls for their clients to repeat:
+    - 'change: isHarmless is true'
 
 host/coordination/lock/sessions.ts:
   It only changes how soon a lease or a notice is sent, and the client asks again:
@@ -143,6 +152,8 @@ host/coordination/lock/sessions.ts:
     - 'invalidate: path === undefined is true (2)'
 
 host/coordination/lock/database.ts:
+  The master holds the path's turn from its own look at the instance until this one:
+    - 'carryOut: node?.stat.instance === command.instance is true'
   The master never proposes a call that has a result:
     - 'call: known !== undefined is false'
 
@@ -172,11 +183,16 @@ host/coordination/lock/link.ts:
   It only sends more messages, which their receivers bear:
     - 'onResult: result.handle !== undefined is true (2)'
     - 'onResult: epoch !== this.epoch is true'
+  A proxy's KeepAlive waits until its guests have dropped their copies:
+    - 'keepAlive: this.hasLeaseThisEpoch is false'
+  The first KeepAlive of an epoch names the handles, and so do its repeats:
+    - 'keepAlive: !this.hasLeaseThisEpoch is false'
   Each invalidation empties the whole cache:
     - 'flush: path === undefined is true'
   It misses an answer, and asks again:
     - 'onLease: endsAt > this.leaseEndsAt is false'
     - 'onLease: sentAt === this.lastSentAt is false'
+    - 'onLease: notices.length === 0 is true'
   A lease that has run out serves no read, and its timer fires at once:
     - 'onLease: this.leaseEndsAt > port.now() is true'
   The client only hears more often that it is safe:
@@ -227,6 +243,8 @@ host/storage/replication/cache.ts:
     - 'receive: copies.size > this.capacity is true'
 
 host/storage/replication/primary-backup/log.ts:
+  After a crash it knows of less that is committed, and is sent the rest again:
+    - 'commit: length > this.committed is true'
   It writes the same value again:
     - 'save: this.load(name) !== value is true'
 
@@ -238,6 +256,8 @@ host/storage/replication/primary-backup/primary.ts:
     - 'serve: this.waiting.some(([, { client, number }]) => client === request.client && number === request.number) is false'
     - 'serve: client === request.client is true'
     - 'serve: number === request.number is true'
+  A backup that does not fit names a length that it has safely in common with the primary:
+    - 'onAppended: fits is true'
   It only sends more messages, which their receivers bear:
     - 'onAppended: !fits is true'
     - 'onAppended: length < backup.from is true'
@@ -248,6 +268,8 @@ host/storage/replication/primary-backup/primary.ts:
     - 'lead: safe >= Math.max(log.committed, this.inheritedLength) is false'
     - 'lead: due.length === this.inSync.length is true'
     - 'lead: due.every((id) => this.inSync.includes(id)) is true'
+  What every replica in sync has acknowledged is in the next primary's log too:
+    - 'advance: log.isAfter(this.epoch) is false'
   A read that waited is dropped, and its client repeats it:
     - 'advance: this.lock.holdsLock is false'
   It only wakes the loop more often:
@@ -264,6 +286,10 @@ host/storage/replication/primary-backup/replica.ts:
     - 'stand: !inSync.includes(port.id) is true'
     - 'lead: isWanted() is true'
     - 'lead: primary.isIdle is true'
+  It stays primary for longer, and serves nothing without the lock:
+    - 'lead: client.hasExpired is false'
+    - 'lead: client.hasExpired is false (2)'
+    - 'lead: log.isAfter(primary.epoch) is false'
 
 host/storage/blocks/client.ts:
   A deposed primary goes on trying, and the lock service refuses its manifest:

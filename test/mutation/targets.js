@@ -3,7 +3,11 @@
 const LOCK = { lab: "lock-service" };
 const PROXIED = { ...LOCK, proxies: 1 };
 const MIRROR = { ...LOCK, case: "mirror", clients: 3, duration: 100 };
-const PRIMARY = [{ lab: "primary-backup" }, { lab: "primary-backup", mode: "local-write", shards: 2 }];
+const PRIMARY = [
+  { lab: "primary-backup" },
+  { lab: "primary-backup", mode: "local-write", shards: 2 },
+  { lab: "primary-backup", standby: "cold", think: 0.3 },
+];
 const COMMIT = [{ lab: "two-phase-commit" }, { lab: "three-phase-commit" }];
 const MUTEXES = ["lamport-mutex", "ricart-agrawala", "central-mutex", "token-ring"].map((lab) => ({ lab }));
 const MAPREDUCE = [{ lab: "mapreduce" }, { lab: "locality", replicas: 2, kill: 1 }];
@@ -29,7 +33,11 @@ export const TARGETS = new Map([
   ...each("storage/replication", ["quorum"], [{ lab: "quorum" }]),
   ...each("storage/replication", ["cache"], [{ lab: "cache", keys: 5, write_share: 0.2, duration: 10, lease_s: 1 }]),
   ...each("storage/replication/primary-backup", ["client", "log", "primary", "replica"], PRIMARY),
-  ...each("storage/blocks", ["client", "server"], [...MAPREDUCE, GATEWAY]),
+  ...each(
+    "storage/blocks",
+    ["client", "server"],
+    [{ lab: "locality", nodes: 8, replicas: 2, block_rows: 50 }, MAPREDUCE[0], GATEWAY],
+  ),
   ...each("storage/mapreduce", ["driver", "worker"], MAPREDUCE),
   ...each("storage/gateway", ["server", "sink"], [GATEWAY]),
   ...each("balancing", ["migration"], [{ lab: "process-migration", nodes: 10 }]),

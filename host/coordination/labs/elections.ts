@@ -29,6 +29,14 @@ export const bully = defineLab({
     const { ids, delayS } = cluster;
     const processes = new Map<number, Bully>();
     const winners = new Set([nodes]);
+    const told = new Map<number, number>();
+    cluster.stepped.subscribe((id) => {
+      const leader = processes.get(id)?.leader;
+      cluster.check(
+        leader === undefined || leader === (told.get(id) ?? nodes),
+        () => `P${id} goes over to P${leader} with no election`,
+      );
+    });
     const upSinceS = new Map(ids.map((id) => [id, Number.NEGATIVE_INFINITY]));
     let [agreed, mayCrashWinner, awaitsRestart] = [
       undefined as number | undefined,
@@ -40,6 +48,7 @@ export const bully = defineLab({
       agreed = up.every((id) => processes.get(id)?.leader === up.at(-1)) ? up.at(-1) : undefined;
     };
     const onLeader = (id: number, leader: number): void => {
+      told.set(id, leader);
       if (leader === id) {
         winners.add(id);
         cluster.elected.emit(id);

@@ -4,7 +4,7 @@ import type { Cluster } from "../../cluster/cluster.js";
 import { TracePoint } from "../../kernel/trace.js";
 import { type Applied, type Command, handleIdOf } from "../lock/database.js";
 import type { Node } from "../lock/namespace.js";
-import type { ClientMessage, Sequencer } from "../lock/protocol.js";
+import { type ClientMessage, directoryOf, type Sequencer, timingOf } from "../lock/protocol.js";
 import type { PaxosOptions } from "../paxos/protocol.js";
 import { PaxosWatch } from "./paxos.js";
 
@@ -41,6 +41,7 @@ export class CellWatch {
   private readonly lockedPaths = new Set<string>();
   /** By path, when its lock-delay may end. */
   private readonly delayEndsS = new Map<string, number>();
+  private readonly longestLeaseS: number;
   private epoch = 0;
   private unacknowledged = new Set<string>();
   private readonly reach;
@@ -52,6 +53,7 @@ export class CellWatch {
   ) {
     const replicas = new Set(options.replicas);
     this.paxos = new PaxosWatch(cluster, options, ({ epoch, ticket }) => `${epoch}/${ticket}`, isServing);
+    this.longestLeaseS = timingOf(cluster).longestLeaseS;
     this.reach = cluster.rareStatesNamed(
       "command_of_a_deposed_master",
       "fail_over_during_a_fail_over",
@@ -107,6 +109,11 @@ export class CellWatch {
       });
     if (command.kind === "call") this.onCall(command, applied);
     for (const change of changes) this.onChange(change);
+    if (command.kind === "remove-ephemeral")
+      cluster.check(
+        changes.every(([, before]) => before?.stat.isEphemeral),
+        `the permanent ${command.path} is removed`,
+      );
     if (command.kind === "end-session") this.onSessionEnded(command.session, changes);
     for (const [path] of changes) this.changed.emit(path);
   }
@@ -131,6 +138,11 @@ export class CellWatch {
 
   private onChange([path, before, after]: Change): void {
     const { cluster, nodes, lockedPaths } = this;
+    if (after === null && before?.stat.isDirectory)
+      cluster.check(
+        ![...nodes.keys()].some((other) => directoryOf(other) === path),
+        `${path} goes while it has children`,
+      );
     if (after === null) nodes.delete(path);
     else nodes.set(path, after);
     if (after?.holders.length) lockedPaths.add(path);
@@ -182,6 +194,9 @@ export class CellWatch {
 
   private onReply(master: number, reply: ClientMessage): void {
     const { cluster } = this;
+    // A refusal tells the client that its call has had no effect, so a late copy must have none either.
+    if (reply.type === "result" && reply.result.refusal !== undefined)
+      this.settledCalls.add(handleIdOf(reply.session, reply.number));
     if (reply.type === "result")
       cluster.check(
         reply.epoch !== this.epoch || this.unacknowledged.size === 0,
@@ -198,6 +213,11 @@ export class CellWatch {
       );
     const session = reply.type === "lease" ? this.sessions.get(reply.session) : undefined;
     if (reply.type !== "lease" || session === undefined) return;
+    // A KeepAlive is held for most of one lease, and then earns another.
+    cluster.check(
+      reply.leaseS < 3 * this.longestLeaseS,
+      () => `P${master} keeps up the session of P${session.client}, who is silent`,
+    );
     session.toldByEpoch.set(reply.epoch, reply.heard + reply.notices.length);
     session.endsAt = Math.max(session.endsAt, reply.sentAt + reply.leaseS * (1 - 2 * cluster.drift));
   }

@@ -45,6 +45,10 @@ class ShardWatch {
     const { cluster, primaryByEpoch, vows } = this;
     if (message.type === "append") {
       if (!primaryByEpoch.has(message.epoch)) this.onElected(from, message.epoch);
+      cluster.check(
+        message.epoch >= this.safe(from, "promised"),
+        () => `P${from} acts as primary of an epoch that it knows is over`,
+      );
       cluster.check(primaryByEpoch.get(message.epoch) === from, () => `epoch ${message.epoch} has two primaries`);
     } else if (message.type === "appended") {
       const { epoch, length, fits } = message;
@@ -71,6 +75,7 @@ class ShardWatch {
     else {
       const mayLag = group.reads === "local" && group.cold === undefined;
       cluster.check(seen >= request.seen, () => `P${by} answers a read from a shorter log than its client has seen`);
+      cluster.check(mayLag || seen >= committed.length, () => `P${by} answers a read without all that is committed`);
       cluster.check(mayLag || this.holder === by, () => `P${by} answers a read without the shard's lock`);
     }
   }

@@ -2,6 +2,7 @@
 // watches it.
 
 import { meanOf, mostOf, sumOf } from "../../../cluster/lab.js";
+import type { Port } from "../../../cluster/port.js";
 import { Bell, sleep, type Task } from "../../../cluster/task.js";
 import type { LockClient } from "../../lock/client.js";
 import { unless } from "../../lock/handle.js";
@@ -15,6 +16,19 @@ import { CellRig, processesOf } from "./rig.js";
 // In a LAN's seconds.
 const WRITE_EVERY = 20;
 const MESSAGES_TO_ARRIVE = 6;
+
+const PASSING = "passing";
+
+/** Under faults the mirror must also follow a name that goes at once, and one that changes its kind. */
+function* churn(port: Port, client: LockClient, isDirectory: boolean): Task {
+  const path = `/ls/global/master/${PASSING}`;
+  const brief = yield* openMaking(client, `${path}-briefly`, { create: { isEphemeral: true } });
+  yield* sleep(port, port.random() * 4 * port.delayS);
+  yield* brief.close();
+  const old = yield* unless(["not-found"], client.open(path));
+  if (old !== undefined) yield* old.delete();
+  yield* client.open(path, { create: { isDirectory } });
+}
 
 export const mirror: LockCase = {
   extraProcesses: ({ nodes }) => nodes + 2,
@@ -44,6 +58,7 @@ export const mirror: LockCase = {
           yield* sleep(port, arrivals.endS + version * WRITE_EVERY * secondS - cluster.nowS);
           versions[version].writtenAtS = cluster.nowS;
           yield* file.setContents(String(version));
+          if (cluster.calmFromS > 0) yield* churn(port, client, version % 2 === 0);
         }
       }
       return new Sessioned(port, global.cellFor(writer), write);
@@ -81,9 +96,14 @@ export const mirror: LockCase = {
         return new Sessioned(port, local.cellFor(id), watch, changed.ring);
       });
     }
+    // Partitions may keep a directory that the source has deleted.
+    const isAlike = (): boolean =>
+      local.replicas.length > 1 ||
+      local.nodeAt(`/ls/local/mirror/${PASSING}`)?.stat.isDirectory ===
+        global.nodeAt(`/ls/global/master/${PASSING}`)?.stat.isDirectory;
     return {
       busyS: arrivals.endS + lastVersion * WRITE_EVERY * secondS,
-      isDone: () => lagsS.length === lastVersion,
+      isDone: () => lagsS.length === lastVersion && isAlike(),
       progress: () => sumOf(versions.map(({ seenBy }) => seenBy)),
       finish: () => ({ mirror_lag_mean_s: meanOf(lagsS), mirror_lag_max_s: mostOf(lagsS), updates: lagsS.length }),
     };

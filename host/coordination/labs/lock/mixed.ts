@@ -3,7 +3,7 @@
 import type { Cluster } from "../../../cluster/cluster.js";
 import { History } from "../../../cluster/history.js";
 import { type Port, pick, randomWaitS } from "../../../cluster/port.js";
-import { all, sleep, type Task } from "../../../cluster/task.js";
+import { all, sleep, startTask, type Task } from "../../../cluster/task.js";
 import type { LockClient } from "../../lock/client.js";
 import { type Handle, unless } from "../../lock/handle.js";
 import { type ClientMessage, type File, type Sequencer, timingOf } from "../../lock/protocol.js";
@@ -13,7 +13,11 @@ import { LockWatch } from "./lock-watch.js";
 import type { CellRig } from "./rig.js";
 
 const FILES = ["a/one", "a/two", "b/three"].map((name) => `/ls/local/${name}`);
+// Clients make and delete these, as ephemeral or permanent nodes.
+const [PASSING_DIRECTORY, PASSING_FILE] = ["/ls/local/passing", "/ls/local/passing/file"];
+const CACHED = [...FILES, PASSING_FILE];
 const LOCKS = ["a/lock", "b/lock"];
+const RACES = ["not-found", "handle-invalid", "cross-partition"] as const;
 
 class Audit {
   readonly history = new History();
@@ -33,12 +37,13 @@ class Audit {
   ) {
     this.locks = new LockWatch(cluster);
     rig.onChanged((path) => {
-      if (rig.nodeAt(path)?.stat.isEphemeral) this.ephemeralPaths.add(path);
+      const { isEphemeral, isDirectory } = rig.nodeAt(path)?.stat ?? {};
+      if (isEphemeral && !isDirectory) this.ephemeralPaths.add(path);
       else this.ephemeralPaths.delete(path);
       for (const id of this.clients.keys()) this.reviewCache(id, path);
     });
     cluster.stepped.subscribe((id) => {
-      if (this.clients.has(id)) for (const path of FILES) this.reviewCache(id, path);
+      if (this.clients.has(id)) for (const path of CACHED) this.reviewCache(id, path);
     });
   }
 
@@ -79,7 +84,8 @@ class Worker {
       else if (draw < 0.7) yield* this.write(file);
       else if (draw < 0.8) yield* this.write(file, this.lastRead.get(file));
       else if (draw < 0.9) yield* this.lock();
-      else if (draw < 0.96) yield* this.checkSequencer();
+      else if (draw < 0.93) yield* this.checkSequencer();
+      else if (draw < 0.97) yield* unless(RACES, this.churn());
       else yield* this.comeAndGo();
       this.audit.endedCount++;
     }
@@ -152,6 +158,20 @@ class Worker {
       `the ephemeral ${path} is gone while it is open`,
     );
     yield* all([this.openAndClose(pick(port, FILES)), this.write(pick(port, this.files)), handle.close()]);
+  }
+
+  /** Races with others that do the same. The cell's watch and the audit of caches judge what comes of it. */
+  private *churn(): Task {
+    const { port, client } = this;
+    const directory = yield* client.open(PASSING_DIRECTORY, { create: { isDirectory: true, isEphemeral: true } });
+    if (port.random() < 0.5) startTask(directory.close());
+    const file = yield* unless(RACES, client.open(PASSING_FILE, { create: { isEphemeral: port.random() < 0.5 } }));
+    yield* directory.close();
+    if (file === undefined) return;
+    yield* sleep(port, randomWaitS(port, this.thinkS));
+    for (let reads = 0; reads < 2; reads++) yield* unless(RACES, file.getStat());
+    if (port.random() < 0.7) yield* unless(RACES, file.delete());
+    yield* file.close();
   }
 
   private *openAndClose(path: string): Task {
