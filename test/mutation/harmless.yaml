@@ -108,6 +108,14 @@ host/coordination/lock/server.ts:
   A deposed master's timers find its leader ended, so they propose nothing:
     - 'beginEpoch: this.leader === leader is true'
 
+host/coordination/lock/database.ts:
+  The master holds the path's turn from its own look at the instance until this one:
+    - 'carryOut: node?.stat.instance === command.instance is true'
+  The master drops such a call as it comes, and one that it has passed on may take effect:
+    - 'call: number < record.floor is false'
+  The master never proposes a call that has a result:
+    - 'call: known !== undefined is false'
+
 host/coordination/lock/master.ts:
   It only looks once more at what has not changed:
     - 'onApplied: after?.delay !== before?.delay is true'
@@ -151,12 +159,6 @@ host/coordination/lock/sessions.ts:
   The set only serves to tidy up after a session:
     - 'invalidate: path === undefined is true (2)'
 
-host/coordination/lock/database.ts:
-  The master holds the path's turn from its own look at the instance until this one:
-    - 'carryOut: node?.stat.instance === command.instance is true'
-  The master never proposes a call that has a result:
-    - 'call: known !== undefined is false'
-
 host/coordination/lock/link.ts:
   Every read goes to the master:
     - 'call: cached !== undefined is false'
@@ -180,13 +182,8 @@ host/coordination/lock/link.ts:
     - 'onResult: this.state === "safe" is true'
   No number is at most undefined, so the next clause fails:
     - 'onResult: cacheUpTo !== undefined is true'
-  It only sends more messages, which their receivers bear:
-    - 'onResult: result.handle !== undefined is true (2)'
-    - 'onResult: epoch !== this.epoch is true'
   A proxy's KeepAlive waits until its guests have dropped their copies:
     - 'keepAlive: this.hasLeaseThisEpoch is false'
-  The first KeepAlive of an epoch names the handles, and so do its repeats:
-    - 'keepAlive: !this.hasLeaseThisEpoch is false'
   Each invalidation empties the whole cache:
     - 'flush: path === undefined is true'
   It misses an answer, and asks again:

@@ -81,10 +81,13 @@ for (const check of new Set([...TARGETS.values()].flat()))
 
 /** How that seed catches the mutant, if it does. A seed in which its switch would change nothing is not run. */
 async function verdictOf({ id, checks }, seed) {
-  const { run, unchanged } = runners.get(checks[(seed - 1) % checks.length]);
+  const check = checks[(seed - 1) % checks.length];
+  const { run, unchanged } = runners.get(check);
   if (!unchanged.has(seed)) {
     mutation.begin(-1, Number.POSITIVE_INFINITY);
-    await run(seed);
+    await run(seed).catch((error) => {
+      throw new Error(`the unchanged protocol fails seed ${seed} of ${JSON.stringify(check)}: ${error.message}`);
+    });
     unchanged.set(seed, { ...mutation });
   }
   const { differing, used } = unchanged.get(seed);

@@ -117,8 +117,10 @@ export class Link {
       if (reply.epoch > this.epoch && this.session !== undefined) this.enterEpoch(from, reply.epoch);
     } else if (reply.session !== this.session) return;
     else if (reply.type === "expired") this.expire();
+    // The new master has been asked the same, and only its answer says which handles it keeps.
+    else if (reply.epoch !== this.epoch) return;
     else if (reply.type === "result") this.onResult(reply);
-    else if (reply.epoch === this.epoch) this.onLease(from, reply);
+    else this.onLease(from, reply);
   }
 
   /** A later master would not know that the handle is closed, so its calls must not be repeated. */
@@ -156,17 +158,15 @@ export class Link {
     );
   }
 
-  private onResult({ number, result, cacheUpTo, epoch }: Reply & { type: "result" }): void {
+  private onResult({ number, result, cacheUpTo }: Reply & { type: "result" }): void {
     const pending = this.pending.get(number);
     if (pending === undefined) return;
     pending.timer.cancel();
     this.pending.delete(number);
     // An invalidation may have overtaken it.
-    const isCached = cacheUpTo !== undefined && cacheUpTo >= this.seen && epoch === this.epoch && this.state === "safe";
+    const isCached = cacheUpTo !== undefined && cacheUpTo >= this.seen && this.state === "safe";
     if (isCached) this.cache.set(pathOf(pending.call), result.file ?? null);
     if (result.handle !== undefined) this.openHandles.set(result.handle.id, result.handle);
-    // The master that gave the handle is gone, and the new one must learn of it.
-    if (result.handle !== undefined && epoch !== this.epoch) this.keepAlive(false, true);
     pending.onResult(result, isCached);
   }
 
@@ -176,11 +176,11 @@ export class Link {
   }
 
   /** After an ack the server holds its answer back. Otherwise it answers at once, or is taken for gone. */
-  private keepAlive(isAck: boolean, namesHandles = !this.hasLeaseThisEpoch): void {
+  private keepAlive(isAck: boolean): void {
     const { port, timing, session, epoch, heard, nonce } = this;
     this.keepAliveTimer.cancel();
     this.lastSentAt = Math.max(port.now(), this.lastSentAt + 1e-9);
-    const handles = namesHandles ? [...this.openHandles.values()] : undefined;
+    const handles = this.hasLeaseThisEpoch ? undefined : [...this.openHandles.values()];
     const request: Request =
       session === undefined
         ? { type: "hello", epoch, nonce, isProxy: this.owner.isProxy ?? false }
@@ -194,7 +194,7 @@ export class Link {
     this.keepAliveTimer = port.after(this.answerDueAt - port.now(), () => {
       if (this.silentTries >= 2) this.server = this.servers[++this.searchPlace % this.servers.length];
       this.isReferred = false;
-      this.keepAlive(false, namesHandles || !this.hasLeaseThisEpoch);
+      this.keepAlive(false);
     });
   }
 

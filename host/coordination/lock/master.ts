@@ -21,6 +21,8 @@ export class Master implements Lessor {
   private readonly unacknowledged: Set<string>;
   private readonly whenRecovered: (() => void)[] = [];
   private readonly sessionByHello = new Map<string, string | null>();
+  /** By session and call. A late copy of an Open must not get a handle that nobody would close. */
+  private readonly resultsOfOpens = new Map<string, Map<number, Result>>();
   private readonly callsUnderWay = new Set<string>();
   /** Changes of one path take turns. While there are any, what is read of it may not be cached. */
   private readonly turnsAt = new Map<string, Turn[]>();
@@ -64,6 +66,7 @@ export class Master implements Lessor {
     const { client, nonce } = this.database.sessions.get(session) ?? {};
     this.propose({ kind: "end-session", session }, () => {
       this.sessionByHello.delete(`${client}/${nonce}`);
+      this.resultsOfOpens.delete(session);
       for (const path of this.handles.endSession(session)) this.removeIfOrphaned(path);
       this.acknowledge(session);
     });
@@ -149,10 +152,19 @@ export class Master implements Lessor {
       this.serve(request, (result, cacheUpTo) => {
         this.callsUnderWay.delete(key);
         if (result === undefined) return;
-        if (result.handle !== undefined && this.sessions.has(session, client)) this.handles.use(session, result.handle);
+        if (request.call.call === "open" && this.sessions.has(session, client))
+          this.noteOpened(session, number, result);
         this.port.send(client, { type: "result", epoch: this.epoch, session, number, result, cacheUpTo });
       }),
     );
+  }
+
+  private noteOpened(session: string, number: number, result: Result): void {
+    this.resultsOfOpens.set(
+      session,
+      (this.resultsOfOpens.get(session) ?? new Map<number, Result>()).set(number, result),
+    );
+    if (result.handle !== undefined) this.handles.use(session, result.handle);
   }
 
   /** With no result, the client has to ask again. */
@@ -163,7 +175,7 @@ export class Master implements Lessor {
       this.handles.close(session, call.handle);
       this.wakeWaiters(path);
     }
-    const known = this.database.resultOf(session, number);
+    const known = this.database.resultOf(session, number) ?? this.resultsOfOpens.get(session)?.get(number);
     const mayChange =
       call.call === "open" ? call.create !== undefined : !["get", "read-dir", "check-sequencer"].includes(call.call);
     if (known !== undefined && call.call !== "close") answer(known);

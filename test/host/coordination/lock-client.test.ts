@@ -226,6 +226,19 @@ test("a backup starts a new cell, with the files and without the locks", () => {
   expect(does(client.checkSequencer(sequencer))).toBe(false);
 });
 
+test("a late copy of an Open that found nothing keeps no ephemeral file alive", () => {
+  const { cluster, rig, join, does, wait } = cellOf();
+  const [looker, maker] = [join(), join()];
+  for (const client of [looker, maker]) does(client.open(at("warm"), CREATE));
+  injectNow(cluster, { type: "echo", node: looker.id, duration: 2, one_way: true });
+  expect(() => does(looker.open(at("f")))).toThrow("not-found");
+  const file = does(maker.open(at("f"), { create: { isEphemeral: true } }));
+  wait(3);
+  does(file.close());
+  wait(1);
+  expect(rig.nodeAt(at("f"))).toBeUndefined();
+});
+
 describe("a directory whose children are on another partition", () => {
   const splitPath = (client) => ["a", "b", "c", "d"].map(at).find((path) => !client.sharePartition(path, `${path}/f`));
 
