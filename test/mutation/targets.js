@@ -29,7 +29,7 @@ export const TARGETS = new Map([
   ...each("coordination/lock", ["master"], [LOCK, LOCK, PRIMARY[1]]),
   ...each("coordination/lock", ["sessions", "link"], [LOCK, PROXIED]),
   ...each("coordination/lock", ["proxy"], [PROXIED]),
-  ...each("coordination/lock", ["mirror"], [MIRROR]),
+  ...each("coordination/lock", ["mirror"], [MIRROR, { ...MIRROR, nodes: 3, shards: 3 }]),
   ...each("storage/replication", ["quorum"], [{ lab: "quorum" }]),
   ...each("storage/replication", ["cache"], [{ lab: "cache", keys: 5, write_share: 0.2, duration: 10, lease_s: 1 }]),
   ...each("storage/replication/primary-backup", ["client", "log", "primary", "replica"], PRIMARY),

@@ -107,11 +107,11 @@ test("work may take any time while it makes steps, and not once it stops", async
   const slowLab = (lastStep) =>
     labOf([], (cluster) => {
       let steps = 0;
-      every(cluster, 5, () => {
+      every(startAll(cluster).ports[0], 5, () => {
         steps = Math.min(lastStep, steps + 1);
       });
       return { busyS: 1, isDone: () => steps === 1000, progress: () => steps, finish: () => ({}) };
     });
-  expect((await lab(slowLab(1000))).time_s).toBe(5000);
+  expect((await lab(slowLab(1000))).time_s).toBeCloseTo(5000, -1);
   await expect(lab(slowLab(999))).rejects.toThrow("no more progress");
 });

@@ -157,11 +157,12 @@ test("KeepAlives overload a master, and longer leases or proxies relieve it", as
   const load = (settings) =>
     lab("lock-service", {
       case: "scale",
-      clients: 300,
-      think: 100,
-      duration: 100,
-      delay_s: 0.05,
-      service_s: 0.035,
+      clients: 600,
+      think: 200,
+      duration: 50,
+      delay_s: 0.078,
+      service_s: 0.016,
+      queue_limit: 1000,
       ...settings,
     });
   const [short, long, proxied] = [await load({}), await load({ session_lease_s: 60 }), await load({ proxies: 6 })];
@@ -169,7 +170,7 @@ test("KeepAlives overload a master, and longer leases or proxies relieve it", as
   expect(short.jeopardies).toBeGreaterThan(100);
   for (const row of [long, proxied]) expect(row).toMatchObject({ overloaded: 0, jeopardies: 0 });
   // A KeepAlive is answered when a sixth of its lease is left.
-  expect(long.master_keep_alives_per_s / (300 / 50)).toBeCloseTo(1, 0.5);
+  expect(long.master_keep_alives_per_s / (600 / 50)).toBeCloseTo(1, 0.5);
 });
 
 test("heavy loss makes work slow, and no violation", async () => {

@@ -17,12 +17,13 @@ import { CellRig, processesOf } from "./rig.js";
 const WRITE_EVERY = 20;
 const MESSAGES_TO_ARRIVE = 6;
 
-const PASSING = "passing";
+// The mirror comes to this name before it comes to the file that the clients watch.
+const PASSING = "brief";
 
 /** Under faults the mirror must also follow a name that goes at once, and one that changes its kind. */
 function* churn(port: Port, client: LockClient, isDirectory: boolean): Task {
   const path = `/ls/global/master/${PASSING}`;
-  const brief = yield* openMaking(client, `${path}-briefly`, { create: { isEphemeral: true } });
+  const brief = yield* openMaking(client, `${path}-file`, { create: { isEphemeral: true } });
   yield* sleep(port, port.random() * 4 * port.delayS);
   yield* brief.close();
   const old = yield* unless(["not-found"], client.open(path));

@@ -33,11 +33,13 @@ export const scale: LockCase = {
     );
     const foundingS = paths.length * TRIPS_TO_MAKE_A_FILE * (2 * cluster.delayS + cluster.syncS);
     const arrivals = arrivalsOf(cluster, rig, clients, MESSAGES_TO_ARRIVE, foundingS);
-    const [fromS, untilS] = [arrivals.endS + rig.timing.leaseS, arrivals.endS + rig.timing.leaseS + duration * secondS];
-    const isMeasured = (): boolean => cluster.nowS >= fromS && cluster.nowS < untilS;
+    const spanS = duration * secondS;
+    let fromS = arrivals.endS + rig.timing.leaseS;
+    const isMeasured = (): boolean => cluster.nowS >= fromS && cluster.nowS < fromS + spanS;
     const partitionOf = new Map(rig.replicas.flatMap((replicas, partition) => replicas.map((id) => [id, partition])));
     const loads = Object.fromEntries(KINDS.map((kind) => [kind, rig.replicas.map(() => 0)]));
-    const served = new Map([...rig.replicas, ...rig.proxies].flat().map((id) => [id, 0]));
+    const servers = [...rig.replicas, ...rig.proxies].flat();
+    const served = new Map(servers.map((id) => [id, 0]));
     cluster.received.subscribe(({ to, message }) => {
       const [partition, kind] = [partitionOf.get(to), kindOf(message as ClientMessage)];
       if (!served.has(to) || !isMeasured()) return;
@@ -64,7 +66,7 @@ export const scale: LockCase = {
           );
           yield* all(files.map((file) => file.getStat()));
           const thinkS = (): number => randomWaitS(port, think * secondS);
-          for (let waitS = thinkS(); cluster.nowS + waitS < untilS; waitS = thinkS()) {
+          for (let waitS = thinkS(); cluster.nowS + waitS < fromS + spanS; waitS = thinkS()) {
             yield* sleep(port, waitS);
             const beganS = cluster.nowS;
             yield* port.random() < WRITE_SHARE
@@ -81,23 +83,30 @@ export const scale: LockCase = {
         });
       });
     }
-    const perS = (count: number): number => count / (untilS - fromS);
+    const perS = (count: number): number => count / spanS;
     const useOf = (ids: readonly number[]): number =>
       perS(mostOf(ids.map((id) => served.get(id) as number))) * cluster.serviceS;
+    // A queue that overflows while clients still come has shown the limit, and the measurement begins at once.
+    let clientsAtOverflow: number | null = null;
+    const look = (): void => {
+      if (cluster.nowS >= fromS) return;
+      if (servers.some((id) => cluster.machineOf(id).inbox.droppedCount > 0))
+        [fromS, clientsAtOverflow] = [cluster.nowS, [...working].filter((id) => cluster.isUp(id)).length];
+      cluster.after(secondS, look);
+    };
+    look();
     // An overloaded cell may never finish its clients' calls. That is this case's result, and no violation.
-    let isGivenUp = false;
-    cluster.after(untilS, () => {
-      isGivenUp = useOf([...served.keys()]) > OVERLOADED_USE;
-    });
+    const isOverloaded = (): boolean => clientsAtOverflow !== null || useOf(servers) > OVERLOADED_USE;
     return {
-      busyS: untilS,
-      isDone: () => isGivenUp || (working.size === 0 && cluster.nowS >= untilS),
+      busyS: fromS + spanS,
+      isDone: () => cluster.nowS >= fromS + spanS && (working.size === 0 || isOverloaded()),
       progress: () => clients - working.size,
       finish: () => ({
         ...Object.fromEntries(KINDS.map((kind) => [`master_${kind}_per_s`, perS(mostOf(loads[kind]))])),
         operations_per_s: perS(operations),
         master_use: useOf(rig.replicas.flat()),
-        overloaded: Number(isGivenUp),
+        overloaded: Number(isOverloaded()),
+        clients_at_overflow: clientsAtOverflow,
         call_mean_s: meanOf(callsS),
         call_p99_s: quantileOf(callsS, 0.99),
         ...counts,
