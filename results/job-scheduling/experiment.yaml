@@ -1,3 +1,3 @@
 lab: job-scheduling
-policy: [fifo, capacity, fair, dplb]
+policy: [fifo, capacity, fair, dplb, sjf]
 seeds: 20

@@ -5,4 +5,4 @@ proxies: [0, 10]
 shards: [1, 4]
 think: 5
 duration: 30
-seeds: 3
+seeds: 1

@@ -3,7 +3,7 @@
 import type { Cluster } from "../../cluster/cluster.js";
 import { DECIDED, PREPARED } from "../../coordination/commit/participant.js";
 import { CommitWatch } from "../../coordination/watches/commit.js";
-import { COPY, type Copy, type QuorumMessage, type Quorums } from "../replication/quorum.js";
+import { COPY, type Copy, copyOn, type QuorumMessage, type Quorums } from "../replication/quorum.js";
 
 export class QuorumWatch {
   private readonly valueByVersion = new Map<string, string>();
@@ -40,9 +40,11 @@ export class QuorumWatch {
     });
   }
 
+  /** A write is no longer in doubt where repair has brought its version or a later one. */
   private isInDoubt(id: number, key: string): boolean {
     const [transaction, disk] = [this.votes.get(`${id} ${key}`), this.cluster.diskOf(id)];
-    return disk.read(PREPARED + transaction) !== undefined && disk.read(DECIDED + transaction) === undefined;
+    const version = disk.read<{ work: Copy }>(PREPARED + transaction)?.work.version ?? 0;
+    return version > copyOn(disk, key).version && disk.read(DECIDED + transaction) === undefined;
   }
 
   private onVoted(id: number, transaction: string, { key }: Copy): void {

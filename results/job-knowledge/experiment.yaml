@@ -1,0 +1,4 @@
+lab: job-scheduling
+policy: [dplb, sjf]
+knowledge: [exact, none]
+seeds: 20
