@@ -51,16 +51,13 @@ function describeRow({ lab, nodes, network, seed, version: _, ...metrics }: LabR
 }
 
 function describeCheck({ lab, seeds, faults_injected, violations, totals, reached }: CheckResult): string {
-  const linesOf = (counts: object): string =>
-    alignedLines(
-      Object.entries(counts).map(([name, count]) => [
-        name,
-        count === 0 && counts === reached ? "never" : withCommas(count),
-      ]),
-    );
-  const states =
-    Object.keys(reached).length === 0 ? "" : `\n\nSeeds that reached each rare state\n\n${linesOf(reached)}`;
-  return `${lab}: ${withCommas(seeds)} seeds, ${withCommas(violations)} with a violation\n\n${linesOf({ faults_injected, ...totals })}${states}`;
+  const counts = Object.entries({ faults_injected, ...totals }).map(([name, count]) => [name, withCommas(count)]);
+  const states = Object.entries(reached).map(([name, count]) => [name, count === 0 ? "never" : withCommas(count)]);
+  return [
+    `${lab}: ${withCommas(seeds)} seeds, ${withCommas(violations)} with a violation`,
+    alignedLines(counts),
+    ...(states.length === 0 ? [] : ["Seeds that reached each rare state", alignedLines(states)]),
+  ].join("\n\n");
 }
 
 function describeFinding({ seed, violation, replay, shrunk }: Finding): string {

@@ -48,7 +48,9 @@ export class QuorumWatch {
   }
 
   private onVoted(id: number, transaction: string, { key }: Copy): void {
-    this.cluster.check(!this.isInDoubt(id, key), () => `P${id} votes for two writes of ${key} at once`);
+    // A crash may have taken its first vote back.
+    const isAgain = this.votes.get(`${id} ${key}`) === transaction;
+    this.cluster.check(isAgain || !this.isInDoubt(id, key), () => `P${id} votes for two writes of ${key} at once`);
     this.votes.set(`${id} ${key}`, transaction);
   }
 

@@ -135,7 +135,7 @@ test.each([
     function () {
       return this.entries[0];
     },
-    /is inside/,
+    /whose request is later/,
   ],
   ["a reply that is never deferred", "ricart-agrawala", {}, RicartAgrawala, "goesBefore", () => false, /is inside/],
   [

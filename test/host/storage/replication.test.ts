@@ -38,6 +38,7 @@ test.each([
     ShardLog,
     "accept",
     (_, { first, entries }) => ({ length: first + entries.length, fits: true }),
+    /before they are safely on disk/,
   ],
   [
     "a replica that votes for any write",
@@ -46,6 +47,7 @@ test.each([
     QuorumReplica,
     "prepare",
     (original, ...values) => original(...values) ?? { reading: null },
+    /votes for two writes/,
   ],
   [
     "a cache that acknowledges an invalidation and keeps its copy",
@@ -54,10 +56,11 @@ test.each([
     Cache,
     "receive",
     (original, from, message) => original(from, message.type === "invalidate" ? { ...message, key: "other" } : message),
+    /could serve a copy/,
   ],
-])("the check catches %s", async (_, name, settings, Class, method, body) => {
+])("the check catches %s", async (_, name, settings, Class, method, body, violation) => {
   plant(Class, method, body);
-  expect(await firstViolation(name, settings, 100)).toMatch(/the history is not/);
+  expect(await firstViolation(name, settings, 100)).toMatch(violation);
 });
 
 test("a cold standby's outage is longer by its start and its replay", async () => {
