@@ -1,4 +1,4 @@
-import { defineLab, NETWORK_FAULTS, setting } from "../../cluster/lab.js";
+import { CHANNEL_FAULTS, defineLab, setting } from "../../cluster/lab.js";
 import { overReliableChannels } from "../../cluster/reliable.js";
 import { InputError } from "../../kernel/errors.js";
 import { Bully, type BullyMessage } from "../bully.js";
@@ -28,6 +28,15 @@ export const bully = defineLab({
   start(cluster, { nodes, case: which }) {
     const { ids, delayS } = cluster;
     const processes = new Map<number, Bully>();
+    const winners = new Set([nodes]);
+    const told = new Map<number, number>();
+    cluster.stepped.subscribe((id) => {
+      const leader = processes.get(id)?.leader;
+      cluster.check(
+        leader === undefined || leader === (told.get(id) ?? nodes),
+        () => `P${id} goes over to P${leader} with no election`,
+      );
+    });
     const upSinceS = new Map(ids.map((id) => [id, Number.NEGATIVE_INFINITY]));
     let [agreed, mayCrashWinner, awaitsRestart] = [
       undefined as number | undefined,
@@ -39,6 +48,15 @@ export const bully = defineLab({
       agreed = up.every((id) => processes.get(id)?.leader === up.at(-1)) ? up.at(-1) : undefined;
     };
     const onLeader = (id: number, leader: number): void => {
+      told.set(id, leader);
+      if (leader === id) {
+        winners.add(id);
+        cluster.elected.emit(id);
+      }
+      cluster.check(
+        leader >= id && winners.has(leader),
+        `P${id} follows P${leader}, who is lower or has won no election`,
+      );
       if (leader === id && id === nodes - 1 && mayCrashWinner) {
         mayCrashWinner = false;
         cluster.crash(id);
@@ -90,6 +108,8 @@ export const bully = defineLab({
       busyS: 10 * PING_EVERY_DELAYS * delayS,
       leader: () => agreed,
       isDone: () => agreed !== undefined && !awaitsRestart,
+      // An election is one step.
+      progress: () => Number(agreed !== undefined),
       finish: () => ({
         leader: agreed ?? null,
         election_messages: sent("election"),
@@ -110,7 +130,7 @@ export const ringElection = defineLab({
       "Random processes start at once, on a shuffled ring; or only the winner's successor starts; or only the winner",
     ),
   },
-  tolerates: NETWORK_FAULTS,
+  tolerates: CHANNEL_FAULTS,
   headline: HEADLINE,
   start(cluster, { nodes, case: which }) {
     const places = new Map(cluster.ids.map((id) => [id, which === "several" ? cluster.random() : id]));
@@ -127,6 +147,7 @@ export const ringElection = defineLab({
         overReliableChannels<RingMessage>((port) => {
           const process = new RingElection(port, ring[(place + 1) % nodes], (leader) => {
             cluster.check(leader === nodes, `P${id} takes P${leader} for the leader`);
+            cluster.check(!leaders.has(id), `P${id} hears of its leader twice`);
             if (leader === id) port.note("leads");
             leaders.set(id, leader);
           });
@@ -138,6 +159,8 @@ export const ringElection = defineLab({
     return {
       busyS: 2 * nodes * cluster.delayS,
       isDone: () => leaders.size === nodes,
+      // Three rounds of the ring are the most that any one message leads to.
+      progress: () => Math.min(cluster.counts.messages, 3 * nodes * starters.length),
       finish: () => ({ leader: leaders.get(1) ?? null, starters: starters.length }),
     };
   },
