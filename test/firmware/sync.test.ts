@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { Setting } from "../../firmware/abi/settings.js";
 import { buildFixture, gainFile, lineFile, quietRun, recordFrames, runToEnd, worldOf } from "../support/worlds.js";
 
 describe("the software clock", async () => {
@@ -8,7 +9,10 @@ describe("the software clock", async () => {
   function boot(counterAtBoot) {
     const mote = { ticks: 0 };
     const { exports } = new WebAssembly.Instance(module, {
-      hal: { clockTicks: () => (counterAtBoot + mote.ticks) | 0, config: () => 0 },
+      hal: {
+        clockTicks: () => (counterAtBoot + mote.ticks) | 0,
+        config: (key) => (key === Setting.MostSkewQ32 ? 2 ** 24 : 0),
+      },
     });
     exports._start();
     return Object.assign(mote, exports);

@@ -132,7 +132,14 @@ test("a proxy absorbs KeepAlives and reads, and partitions share out reads and w
   const [plain, proxied, split] = [await load({}), await load({ proxies: 2 }), await load({ shards: 4 })];
   const shareOf = (row, kind) => row[`master_${kind}_per_s`] / plain[`master_${kind}_per_s`];
   expect(plain.operations_per_s / (200 / 0.5)).toBeCloseTo(1, 1);
-  expect(shareOf(proxied, "keep_alives")).toBeLessThan(0.05);
+  // A proxy's KeepAlives follow the few writes of a run, so one seed says too little.
+  const [direct, absorbed] = [[plain], [proxied]];
+  for (const seed of [2, 3, 4]) {
+    direct.push(await load({ seed }));
+    absorbed.push(await load({ seed, proxies: 2 }));
+  }
+  const keepAlivesOf = (rows) => rows.reduce((sum, row) => sum + row.master_keep_alives_per_s, 0);
+  expect(keepAlivesOf(absorbed) / keepAlivesOf(direct)).toBeLessThan(0.05);
   expect(shareOf(proxied, "reads")).toBeLessThan(0.1);
   expect(shareOf(proxied, "writes")).toBeGreaterThan(0.7);
   expect(shareOf(split, "reads")).toBeLessThan(0.55);
