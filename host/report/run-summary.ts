@@ -26,12 +26,9 @@ export function runFacts(row: Row, starvedNames: string | undefined): [string, s
   const lost = FATES.filter((fate) => fate !== "delivered" && row[fate] > 0).map(
     (fate) => `${withCommas(row[fate])} ${fate}`,
   );
-  add(
-    "Set-up",
-    row.setup_s,
-    (shown) =>
-      `${shown} s and ${figure(row.setup_energy_mj ?? 0)} mJ; ${figure(100 * (row.joined ?? 0))}% of the connected motes joined`,
-  );
+  const joined =
+    row.joined === null ? "no mote is connected" : `${figure(100 * row.joined)}% of the connected motes joined`;
+  add("Set-up", row.setup_s, (shown) => `${shown} s and ${figure(row.setup_energy_mj ?? 0)} mJ; ${joined}`);
   add(
     "Delivered",
     row.app === "sync" ? null : row.generated,

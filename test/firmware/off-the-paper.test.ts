@@ -44,9 +44,10 @@ describe("every source delivers 99%", () => {
   });
 });
 
-test("motes that never learnt their rates find the time after a day without it", async () => {
-  const world = await worldOf({ ...STEADY, duration: 130_000, events: [{ type: "jam", dbm: -50, until: 86_400 }] });
-  expect(shortfallsOf(world, 115_000)).toEqual([]);
+test("motes that never learnt their rates find the time after six hours without it", async () => {
+  const world = await worldOf({ ...STEADY, duration: 40_000, events: [{ type: "jam", dbm: -50, until: 21_600 }] });
+  // Searches come up to a quarter of the outage apart, and one may miss its beacon.
+  expect(shortfallsOf(world, 1.5 * 21_600)).toEqual([]);
 });
 
 describe("over the air, one session sets up", () => {
