@@ -25,14 +25,15 @@ const USUAL_SILENT_CELLS = 6;
 /** By node, those next to it in the tree over a weak link. */
 function weakNeighboursOf({ routes, quality }: Network): Map<number, number[]> {
   const weak = new Map<number, number[]>();
+  const add = (node: number, neighbour: number): void => {
+    if (!weak.has(node)) weak.set(node, []);
+    weak.get(node)?.push(neighbour);
+  };
   for (const node of routes.weaklyJoined) {
     const parent = routes.parent[node];
     if (quality.exchangeChance(node, parent) >= USABLE_CHANCE) continue;
-    for (const [one, other] of [
-      [node, parent],
-      [parent, node],
-    ])
-      weak.set(one, [...(weak.get(one) ?? []), other]);
+    add(node, parent);
+    add(parent, node);
   }
   return weak;
 }
